@@ -1,0 +1,51 @@
+#include "output.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+#include <peps/peps.hpp>
+
+namespace peps::cli {
+
+namespace fs = std::filesystem;
+
+Output::Output(const std::string& path) : path_(path) {
+  if (path.empty()) return;
+  std::error_code ignored;
+  if (fs::is_regular_file(path_, ignored)) {
+    path_ = fs::canonical(path_);
+    draft_ = fs::is_empty(path_) ? path_ : fs::path(path_).concat(".partial");
+  } else if (!fs::exists(fs::symlink_status(path_, ignored))) {
+    draft_ = path_;
+  }
+  file_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
+  if (!file_) throw InputError(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+}
+
+Output::~Output() {
+  std::error_code ignored;
+  if (draft_.empty()) return;
+  if (!keeps_) {
+    fs::remove(draft_, ignored);
+  } else if (draft_ != path_) {
+    std::cerr << "peps: " << path_.string() << " is unchanged, and the finished rows are in " << draft_.string() << '\n';
+  }
+}
+
+std::ostream& Output::stream() { return path_.empty() ? std::cout : file_; }
+
+void Output::flush() {
+  if (stream().flush()) return;
+  throw LimitError(fmt::format("cannot write {}: {}", path_.empty() ? "the output" : path_.string(), std::generic_category().message(errno)));
+}
+
+void Output::commit() {
+  flush();
+  if (!draft_.empty() && draft_ != path_) {
+    fs::permissions(draft_, fs::status(path_).permissions());
+    fs::rename(draft_, path_);
+  }
+  draft_.clear();
+}
+
+}  // namespace peps::cli

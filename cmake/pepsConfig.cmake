@@ -1,0 +1,10 @@
+include(CMakeFindDependencyMacro)
+find_dependency(TBB)
+find_dependency(hwy)
+find_dependency(fmt)
+
+list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_dependency(PepsAMD)
+list(POP_FRONT CMAKE_MODULE_PATH)
+
+include(${CMAKE_CURRENT_LIST_DIR}/pepsTargets.cmake)

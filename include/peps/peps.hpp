@@ -1,0 +1,7 @@
+// The public interface of the library: read a model, then check, solve or export its network.
+#pragma once
+
+#include "parser/export.hpp"
+#include "parser/model.hpp"
+#include "peps/check.hpp"
+#include "solvers/solve.hpp"

@@ -1,0 +1,52 @@
+// A model as its author wrote it, from which each choice of parameters makes a network.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "../peps/network.hpp"
+#include "parameters.hpp"
+
+namespace peps {
+
+enum class Dialect : std::uint8_t { modern, peps2003, peps2007 };
+
+/// Throws `InputError`, pointing at `place`, if there is no dialect of this name.
+Dialect dialect_named(std::string_view name, const Place& place = {});
+
+struct ReadOptions {
+  /// For a file that states none. Without either, a file is read only if all dialects agree on it.
+  std::optional<Dialect> dialect = {};
+  /// More results, each `NAME = EXPRESSION` in the modern dialect.
+  std::vector<std::string> results = {};
+  /// Also report the probability of each state of each automaton, as is done for a model with no result.
+  bool marginals = false;
+};
+
+class Model {
+ public:
+  static constexpr std::size_t max_bytes = std::size_t{1} << 27U;
+
+  /// Checks the syntax. Names are looked up by `network`.
+  explicit Model(Source source, const ReadOptions& options = {});
+
+  [[nodiscard]] Network network(const Parameters& parameters = {}) const;
+
+  /// Whether marginals are among the results, whose names may then depend on the parameters.
+  [[nodiscard]] bool reports_marginals() const;
+
+ private:
+  struct Parsed;
+  std::shared_ptr<const Parsed> parsed_;
+};
+
+Model load(const std::filesystem::path& path, const ReadOptions& options = {});
+Model read(std::istream& stream, std::string name, const ReadOptions& options = {});
+Model parse(std::string text, const ReadOptions& options = {});
+
+}  // namespace peps

@@ -1,0 +1,102 @@
+#include "parameters.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "../peps/error.hpp"
+
+namespace peps {
+namespace {
+
+// Splits outside parentheses and brackets.
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  int depth = 0;
+  for (const char c : text) {
+    depth += static_cast<int>(c == '(' || c == '[' || c == '{') - static_cast<int>(c == ')' || c == ']' || c == '}');
+    if (c == separator && depth == 0) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  for (std::string& part : parts) boost::trim(part);
+  return parts;
+}
+
+std::optional<double> number_in(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+void add_range(const std::string& item, std::vector<Parameter::Value>& values) {
+  std::vector<double> numbers;
+  for (const std::string& part : split(item, ':')) numbers.push_back(number_in(part).value_or(std::nan("")));
+  if (numbers.size() > 3 || std::ranges::any_of(numbers, [](double x) { return std::isnan(x); })) {
+    throw InputError(fmt::format("'{}' is not a range", item), "write start:stop or start:step:stop, with numbers");
+  }
+  const double start = numbers.front();
+  const double step = numbers.size() == 3 ? numbers[1] : 1;
+  const double steps = (numbers.back() - start) / step * (1 + 1e-12);
+  if (step == 0 || steps < 0) throw InputError(fmt::format("the range {} never reaches its end", item), "write start:step:stop");
+  if (steps > 0 && steps < 1) {
+    throw InputError(fmt::format("the step of the range {} is larger than its span", item), "write start:step:stop");
+  }
+  if (steps + static_cast<double>(values.size()) >= Grid::max_points) {
+    throw InputError(fmt::format("a sweep has at most {} points", Grid::max_points));
+  }
+  for (int i = 0; i <= steps; ++i) {  // Rounded as it would be typed: 0.3, not 0.30000000000000004.
+    const double value = start + i * step;
+    values.emplace_back(std::abs(value) < 1e-12 * std::abs(step) ? 0 : number_in(fmt::format("{:.15g}", value)).value());
+  }
+}
+
+}  // namespace
+
+std::string Parameter::text() const {
+  return std::visit([](const auto& held) { return fmt::to_string(held); }, value);
+}
+
+std::vector<Parameter::Value> parse_values(std::string_view text) {
+  std::vector<Parameter::Value> values;
+  for (const std::string& item : split(text, ',')) {
+    if (item.empty()) throw InputError(fmt::format("a value is missing in '{}'", text));
+    if (const std::optional<double> number = number_in(item)) {
+      values.emplace_back(*number);
+    } else if (split(item, ':').size() > 1 && item.find('?') == std::string::npos) {
+      add_range(item, values);
+    } else {
+      values.emplace_back(item);
+    }
+  }
+  return values;
+}
+
+void Grid::add(std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  const std::string name = boost::trim_copy(std::string(assignment.substr(0, equals)));
+  if (equals == std::string_view::npos || name.empty()) throw InputError(fmt::format("'{}' is not NAME=VALUE", assignment));
+  if (std::ranges::count(axes_, name, &Axis::name) > 0) throw InputError(fmt::format("'{}' is given twice", name));
+  std::vector<Parameter::Value> values = parse_values(assignment.substr(equals + 1));
+  if (values.size() > max_points / size_) throw InputError(fmt::format("a sweep has at most {} points", max_points));
+  size_ *= values.size();
+  axes_.push_back({name, std::move(values)});
+}
+
+Parameters Grid::operator[](std::size_t point) const {
+  Parameters parameters;
+  for (std::size_t stride = size_; const Axis& axis : axes_) {
+    stride /= axis.values.size();
+    parameters.emplace_back(axis.name, axis.values[point / stride % axis.values.size()]);
+  }
+  return parameters;
+}
+
+}  // namespace peps

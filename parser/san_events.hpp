@@ -1,0 +1,11 @@
+// From the arcs of each automaton to the events of the network.
+#pragma once
+
+#include "san_expressions.hpp"
+
+namespace peps::san {
+
+/// Adds the events of the families that `scope` declares, and records in each family which they are.
+void add_events(Scope& scope, ExpressionReader& reader, Network& network);
+
+}  // namespace peps::san

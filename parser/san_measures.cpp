@@ -1,0 +1,98 @@
+// Results: state expressions, whose mean is reported, and arithmetic on measures.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "../peps/firing_rate.hpp"
+#include "san_expressions.hpp"
+
+namespace peps::san {
+
+void ExpressionReader::add_result(const Syntax& result) {
+  enter({});
+  Expr value = lower_definition(result[1]);
+  const auto is_mixed = [&] { return pool_[value].reads_measure && pool_.reads_state(value); };
+  if (is_mixed()) {  // Beside a measure, an earlier result stands for its mean.
+    results_are_means_ = true;
+    value = lower_definition(result[1]);
+    results_are_means_ = false;
+  }
+  if (is_mixed()) {
+    throw InputError(result[1].place, "this mixes a measure with an expression of the state",
+                     "put the state expression in mean(...)");
+  }
+  const Expr formula = pool_.reads_state(value) ? network_.add_measure({.function = value, .place = result.place}) : value;
+  if (!results_.add(result[0].text, {value, formula})) {
+    throw InputError(result.place, fmt::format("there is already a result called '{}'", result[0].text));
+  }
+  network_.queries.push_back({std::string(result[0].text), formula, result.place});
+}
+
+std::optional<Expr> ExpressionReader::lower_measure(const Syntax& call) {
+  const std::string_view name = call[0].text;
+  const auto form = std::ranges::find(measure_forms, name, &MeasureForm::name);
+  if (form == measure_forms.end()) return std::nullopt;
+  if (stage_ != Stage::measures) throw InputError(call.place, fmt::format("{}(...) can only be part of a result", name));
+  const std::size_t count = call.children.size() - 1;
+  if (count > form->most_arguments) throw InputError(call.place, fmt::format("write it as {}", form->usage));
+  Measure measure = name == "throughput" ? firing_rate(network_, events_of(call[1]), pool_) : Measure{};
+  measure.place = call.place;
+  // Within another measure, a throughput is the rate at which the event fires in each state.
+  if (name == "throughput" && in_measure_) return measure.function;
+  if (name == "mean" || name == "accumulated") measure.function = lower_function_of_state(call[1]);
+  if (name == "reach" || name == "time_to") measure.goal = pool_.truth(lower_function_of_state(call[1]));
+  if (name == "time_to") {
+    measure.kind = Measure::Kind::accumulated;
+    measure.until = infinity;
+  } else if (name == "reach") {
+    measure.kind = Measure::Kind::reach;
+    if (count >= 2) measure.during = pool_.truth(lower_function_of_state(call[2]));
+    if (count >= 3) measure.from = lower_time(call[3], 0);
+    if (count == 4) measure.until = lower_time(call[4], measure.from);
+  } else if (name == "accumulated") {
+    measure.kind = Measure::Kind::accumulated;
+    if (count == 2) measure.goal = pool_.truth(lower_function_of_state(call[2]));
+    if (count == 3) measure.from = lower_time(call[2], 0);
+    if (count == 3) measure.until = lower_time(call[3], measure.from);
+    measure.needs_time = count == 1;
+  }
+  return network_.add_measure(measure);
+}
+
+double ExpressionReader::lower_time(const Syntax& syntax, double earliest) {
+  const Expr time = lower(syntax);
+  const double value = pool_.is_constant(time) ? pool_.value(time) : undefined;
+  if (!(value >= earliest && value < infinity) || (network_.discrete && value != std::trunc(value))) {
+    throw InputError(syntax.place, fmt::format("this must be a constant {}, and at least {}",
+                                               network_.discrete ? "number of slots" : "time", earliest));
+  }
+  return value;
+}
+
+Expr ExpressionReader::lower_function_of_state(const Syntax& syntax) {
+  const bool outer = std::exchange(in_measure_, true);
+  const Expr function = lower(syntax);
+  in_measure_ = outer;
+  if (pool_[function].reads_measure) throw InputError(syntax.place, "one measure cannot stand within another");
+  return function;
+}
+
+// As in `serve`, `move[2]` or `move[1..3]`.
+std::vector<int> ExpressionReader::events_of(const Syntax& reference) {
+  if (reference.kind != Kind::reference) throw InputError(reference.place, "expected the name of an event");
+  const EventFamily& family = scope_.events.get(reference[0], "there is no event");
+  std::optional<Domain> wanted;
+  if (const Syntax* brackets = reference.find(Kind::domain)) {
+    const Group first_dimension{reference[0].text, 0,
+                                family.dimensions.empty() ? std::nullopt : std::optional(family.dimensions[0])};
+    positions_in(first_dimension, reference);  // Refuses an index that the event does not have.
+    wanted = lower_domain(*brackets);
+  }
+  std::vector<int> events;
+  for (const auto& [indices, members] : family.events) {
+    if (!wanted || wanted->offset_of(indices.at(0))) events.insert(events.end(), members.begin(), members.end());
+  }
+  return events;
+}
+
+}  // namespace peps::san

@@ -1,0 +1,183 @@
+#include "san_network.hpp"
+
+#include <fmt/core.h>
+
+#include "san_events.hpp"
+
+namespace peps::san {
+namespace {
+
+class NetworkBuilder {
+ public:
+  NetworkBuilder(const Syntax& file, std::optional<Dialect> dialect) : file_(file) { scope_.dialect = dialect; }
+
+  Network build(std::span<const Syntax> overrides, std::span<const Syntax> results) && {
+    const Syntax& network = *file_.find(Kind::network);
+    network_.name = network[0].text;
+    network_.discrete = network[1].text == "discrete";
+    declare_identifiers(overrides);
+    for (const Syntax* block : network.all(Kind::automaton)) declare_automata(*block);
+    if (network_.automata.empty()) throw InputError(network.place, "the network has no automaton");
+    for (const Syntax* event : file_.all(Kind::event)) declare_event(*event);
+
+    reader_.begin(ExpressionReader::Stage::states);
+    add_events(scope_, reader_, network_);
+    if (network_.discrete) check_priorities();
+    read_start();
+
+    reader_.begin(ExpressionReader::Stage::measures);
+    for (const Syntax* right_side : scope_.identifiers.items()) reader_.check_identifier(*right_side);
+    for (const Syntax* result : file_.all(Kind::result)) reader_.add_result(*result);
+    for (const Syntax& result : results) reader_.add_result(result);
+    return std::move(network_);
+  }
+
+ private:
+  static InputError repeated(std::string_view what, const Syntax& name) {
+    return {name.place, fmt::format("there is already {} called '{}'", what, name.text)};
+  }
+
+  void declare_identifiers(std::span<const Syntax> overrides) {
+    for (const Syntax* definition : file_.all(Kind::definition)) {
+      const bool added = scope_.identifiers.add((*definition)[0].text, &(*definition)[1]);
+      if (!added && scope_.dialect != Dialect::peps2003) throw repeated("an identifier", (*definition)[0]);
+    }
+    for (const Syntax& definition : overrides) {
+      static_cast<void>(scope_.identifiers.get(definition[0], "the model has no identifier"));
+      *scope_.identifiers.find(definition[0].text) = &definition[1];
+    }
+  }
+
+  // The domain of a declaration. A number's name there would make one member, which nobody means.
+  std::optional<Domain> declared_domain(const Syntax* brackets, const Context& context = {}) {
+    if (brackets == nullptr) return std::nullopt;
+    if (reader_.read_index(*brackets, context) && (*brackets)[0][0].kind != Kind::number) {
+      const std::string_view text = (*brackets)[0].text;
+      throw InputError((*brackets)[0].place, "this is a number, and a declaration needs a domain",
+                       fmt::format("write [1..{0}] for that many, or [{0}..{0}] for that one index", text));
+    }
+    return reader_.read_domain(*brackets, context);
+  }
+
+  void declare_automata(const Syntax& block) {
+    const Syntax& name = block.name();
+    const Group group{name.text, static_cast<int>(network_.automata.size()), declared_domain(block.find(Kind::domain))};
+    if (group.size() > max_automata - group.first) {
+      throw InputError(name.place, fmt::format("the network has more than {} automata", max_automata));
+    }
+    if (!scope_.automata.add(name.text, group)) throw repeated("an automaton", name);
+    std::shared_ptr<const Layout> layout;
+    bool differ = false;
+    int at = group.domain ? 0 : group.first;
+    for (const int index : group.domain ? group.domain->indices() : std::vector{0}) {
+      if (!layout || differ) layout = lay_out(block, at, differ);
+      scope_.members.push_back({&block, at++, layout});
+      network_.automata.push_back({group.domain ? fmt::format("{}[{}]", name.text, index) : std::string(name.text),
+                                   layout->size, state_names(*layout)});
+    }
+  }
+
+  // Sets `uses_at` if the states depend on which replica this is.
+  std::shared_ptr<const Layout> lay_out(const Syntax& block, int at, bool& uses_at) {
+    auto layout = std::make_shared<Layout>();
+    for (const Syntax* state : block.all(Kind::state)) {
+      const Syntax& name = state->name();
+      const Syntax* const brackets = state->find(Kind::domain);
+      const Context context{network_.expressions.constant(at)};
+      Group* group = layout->groups.find(name.text);
+      const std::optional<Domain> domain = group != nullptr && brackets != nullptr ? reader_.read_domain(*brackets, context)
+                                                                                   : declared_domain(brackets, context);
+      uses_at = uses_at || (brackets != nullptr && reader_.used_at());
+      if (group == nullptr) {
+        layout->groups.add(name.text, {name.text, layout->size, domain});
+      } else if (domain.has_value() != group->domain.has_value()) {
+        throw InputError(name.place, fmt::format("'{}' is declared both with and without an index", name.text));
+      } else if (domain) {
+        extend(*group, *domain, group == &layout->groups.items().back(), name);
+      }
+      layout->size = layout->groups.items().back().positions().last + 1;
+      if (layout->size > max_states) throw InputError(name.place, fmt::format("an automaton has at most {} states", max_states));
+    }
+    if (layout->size == 0) throw InputError(block.name().place, "this automaton has no state");
+    return layout;
+  }
+
+  // A repeated `stt` adds arcs to the states that exist, and appends those that do not.
+  static void extend(Group& group, const Domain& domain, bool is_last, const Syntax& name) {
+    for (const Range span : domain.spans()) {
+      for (int index = span.first; index <= span.last; ++index) {
+        if (group.domain->offset_of(index)) continue;
+        if (!is_last) throw InputError(name.place, fmt::format("the states called '{}' must be declared together", name.text));
+        group.domain->add({index, index}, name.place);
+      }
+    }
+  }
+
+  static std::vector<StateNames> state_names(const Layout& layout) {
+    std::vector<StateNames> names;
+    for (const Group& group : layout.groups.items()) {
+      if (!group.domain) {
+        names.push_back({std::string(group.name), group.first});
+        continue;
+      }
+      for (int position = group.first; const Range span : group.domain->spans()) {
+        names.push_back({std::string(group.name), position, span});
+        position += span.size();
+      }
+    }
+    return names;
+  }
+
+  void declare_event(const Syntax& event) {
+    EventFamily family{&event};
+    for (const Syntax* brackets : event.all(Kind::domain)) family.dimensions.push_back(declared_domain(brackets).value());
+    if (const Syntax* priority = event.find(Kind::priority); priority != nullptr && !network_.discrete) {
+      throw InputError(priority->place, "only the events of a discrete network have a priority");
+    }
+    if (!scope_.events.add(event.name().text, std::move(family))) throw repeated("an event", event.name());
+  }
+
+  // Events that could both fire in one automaton in one slot need an order.
+  void check_priorities() const {
+    constexpr int any_state = -1;
+    std::map<std::tuple<int, std::optional<int>, int>, const Event*> seen;
+    for (const Event& event : network_.events) {
+      for (const Participant& participant : event.participants) {
+        for (const Arc& arc : participant.arcs) {
+          const std::tuple key(participant.automaton, event.priority, event.priority ? any_state : arc.from.first);
+          const Event* const other = seen.emplace(key, &event).first->second;
+          if (other == &event) continue;
+          throw InputError(event.place,
+                           fmt::format("the events '{}' and '{}' both move {}, and have {} priority", other->name, event.name,
+                                       network_.automata[participant.automaton].name, event.priority ? "the same" : "no"),
+                           "give each its own, as in 'priority 1' after its probability");
+        }
+      }
+    }
+  }
+
+  void read_start() {
+    const auto predicate = [&](Kind kind) -> std::optional<Predicate> {
+      const std::vector<const Syntax*> found = file_.all(kind);
+      if (found.size() > 1) throw InputError(found[1]->place, "this is given twice");
+      return found.empty() ? std::nullopt : std::optional(Predicate{reader_.read((*found[0])[0]), found[0]->place});
+    };
+    network_.claim = predicate(Kind::claim);
+    network_.start = predicate(Kind::partial);
+    if (const std::optional<Predicate> initial = predicate(Kind::initial)) network_.start = initial;
+  }
+
+  const Syntax& file_;
+  Scope scope_;
+  Network network_;
+  ExpressionReader reader_{scope_, network_};
+};
+
+}  // namespace
+
+Network build_network(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides,
+                      std::span<const Syntax> results) {
+  return NetworkBuilder(file, dialect).build(overrides, results);
+}
+
+}  // namespace peps::san

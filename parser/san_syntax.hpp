@@ -1,0 +1,91 @@
+// SAN text as a tree, before any name is looked up.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "../peps/error.hpp"
+#include "model.hpp"
+
+namespace peps::san {
+
+/// The children of each kind are in brackets; `?` marks an optional one and `*` any number.
+enum class Kind : std::uint8_t {
+  // Tokens.
+  name,
+  number,
+  symbol,
+  // Expressions.
+  reference,    ///< [name, domain?]
+  chain,        ///< [operand, (symbol, operand)*, branches?]. Once grouped, it applies from left to right.
+  branches,     ///< [then, else]
+  conditional,  ///< [condition, then, else], made by grouping.
+  prefix,       ///< [symbol, operand]
+  call,         ///< [name, argument*]
+  state_of,     ///< [reference]
+  reward_of,    ///< [reference]
+  tally,        ///< [symbol, domain?, reference?]: nb, sum_rw or prod_rw.
+  domain,       ///< [span*]: whatever stands in square brackets, a single index too.
+  span,         ///< [first, last?]
+  // Declarations.
+  file,
+  dialect,      ///< [name]
+  definition,   ///< [name, expression or domain]
+  event,        ///< [symbol, name, domain*, factor, priority?]
+  priority,     ///< [expression]
+  initial,      ///< [expression]
+  partial,      ///< [expression]
+  claim,        ///< [expression]
+  network,      ///< [name, symbol, automaton*]
+  automaton,    ///< [name, domain?, (state or from)*]
+  state,        ///< [name, domain?, factor?, arc*]
+  from,         ///< [name, domain?, arc*]
+  arc,          ///< [reference or jump, condition?, label*]
+  jump,         ///< [symbol, expression?]
+  label,        ///< [name, domain*, factor?, condition?]
+  factor,       ///< [expression]: a rate, a reward or a routing factor.
+  condition,    ///< [expression]
+  result,       ///< [name, expression]
+};
+
+struct Syntax {
+  Kind kind;
+  Place place;
+  std::string_view text;  ///< All that it covers.
+  std::vector<Syntax> children = {};
+
+  const Syntax& operator[](std::size_t index) const { return children[index]; }
+
+  /// The first child of this kind, or null.
+  [[nodiscard]] const Syntax* find(Kind wanted) const {
+    for (const Syntax& child : children) {
+      if (child.kind == wanted) return &child;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::vector<const Syntax*> all(Kind wanted) const {
+    std::vector<const Syntax*> found;
+    for (const Syntax& child : children) {
+      if (child.kind == wanted) found.push_back(&child);
+    }
+    return found;
+  }
+
+  [[nodiscard]] const Syntax& name() const { return *find(Kind::name); }
+};
+
+/// How deep parentheses, brackets, prefix operators and conditionals may nest.
+constexpr int max_nesting = 300;
+
+Syntax parse_file(Source source);
+
+/// `NAME = ...` as given on a command line, without the semicolon.
+Syntax parse_definition(Source source);
+
+/// Nests each chain of operators as the dialect reads it. With none, refuses a chain that dialects read differently.
+void group_operators(Syntax& syntax, std::optional<Dialect> dialect);
+
+}  // namespace peps::san

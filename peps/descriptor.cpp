@@ -1,0 +1,318 @@
+// The product and the Gauss-Seidel sweep.
+#include "descriptor.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <boost/container/static_vector.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "peps/descriptor.cpp"
+#include <hwy/foreach_target.h>
+
+#include "pack.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace peps::HWY_NAMESPACE {
+namespace {
+
+using Link = Descriptor::Link;
+
+// One value for each state of a block, with room for packs that overhang it.
+class Buffer {
+ public:
+  Buffer() { entries_.fill(0); }
+  double* data() { return entries_.data() + pack_size; }
+
+ private:
+  alignas(64) std::array<double, max_block_size + 2 * pack_size> entries_;
+};
+
+// A sum of scaled runs of memory.
+class Streams {
+ public:
+  void add(double coefficient, const double* data) { streams_.push_back({coefficient, data}); }
+  void clear() { streams_.clear(); }
+  [[nodiscard]] bool is_full() const { return streams_.size() + 2 >= capacity; }
+
+  [[nodiscard]] HWY_INLINE Pack at(std::size_t i, Pack value) const {
+    for (const Stream& stream : streams_) value = multiply_add(broadcast(stream.coefficient), load(stream.data + i), value);
+    return value;
+  }
+
+ private:
+  static constexpr std::size_t capacity = 34;
+  struct Stream {
+    double coefficient;
+    const double* data;
+  };
+  boost::container::static_vector<Stream, capacity> streams_;
+};
+
+// Works through a run of blocks. For each it first prepares what comes from other blocks: plain streams for identity
+// tiles, and one more for the sum of all other tiles. One pass over the block then adds its own tile and its diagonal.
+class Worker {
+ public:
+  Worker(const Descriptor& q, Side side, const Vector& x, Vector& y)
+      : q_(q), links_(q.links(side)), values_(q.tiles.values()), x_(x.data()), y_(y.data()) {}
+
+  // Traffic: x once for each link, y once.
+  void multiply(std::size_t block, const Product& product) {
+    prepare(block);
+    const double* const x = x_ + start_;
+    if (!own_->entries.empty()) streams_.add(1, apply_own_entries(x));
+    const Pack keep = broadcast(product.keep);
+    const Pack scale = broadcast(product.scale);
+    for (std::size_t i = 0; i < size_; i += pack_size) {
+      const Pack inflow = add_own<Order::ascending>(i, x, streams_.at(i, broadcast(0)));
+      store(multiply_add(keep - scale * exit_at(i), load(x + i), scale * inflow), y_ + start_ + i, size_ - i);
+    }
+  }
+
+  // The blocks within [first_fresh, last_fresh) have been swept already, and are read from y.
+  template <Order order>
+  void sweep(std::size_t block, const Sweep& sweep, std::size_t first_fresh, std::size_t last_fresh) {
+    first_fresh_ = first_fresh;
+    last_fresh_ = last_fresh;
+    prepare(block);
+    if (sweep.b != nullptr) streams_.add(1, sweep.b->data() + start_);
+    double* const current = scratch_.data();
+    for (std::size_t i = 0; i < size_; i += pack_size) store(load(x_ + start_ + i), current + i);
+    if (!own_->entries.empty()) {
+      sweep_entries<order>(current, sweep.relaxation);
+      return;
+    }
+    const Pack relaxation = broadcast(sweep.relaxation);
+    const Pack remainder = broadcast(1 - sweep.relaxation);
+    const std::size_t packed = round_up_to_packs(size_);
+    for (std::size_t step = 0; step < packed; step += pack_size) {
+      const std::size_t i = order == Order::ascending ? step : packed - pack_size - step;
+      const Pack weight = relaxation / exit_at(i);
+      const Pack inflow = add_own<order>(i, current, streams_.at(i, broadcast(0)));
+      Pack value = multiply_add(inflow, weight, remainder * load(current + i));
+      if (HWY_UNLIKELY(size_ - i < pack_size)) value = head(value, size_ - i);
+      store(value, current + i);
+      store(value, y_ + start_ + i, size_ - i);
+    }
+  }
+
+ private:
+  [[nodiscard]] const double* source(const Link& link) const {
+    const std::size_t start = q_.starts[link.block];
+    return (start >= first_fresh_ && q_.starts[link.block + 1] <= last_fresh_ ? y_ : x_) + start;
+  }
+
+  void prepare(std::size_t block) {
+    start_ = q_.starts[block];
+    size_ = q_.size_of(block);
+    exits_ = q_.exits[block];
+    std::span<const Link> links = links_.of(block);
+    own_ = &q_.tiles[links[0].tile];
+    own_coefficient_ = links[0].coefficient;
+    streams_.clear();
+    bool summed = false;
+    for (links = links.subspan(1); !links.empty();) {
+      if (links[0].tile == Tiles::identity && !streams_.is_full()) {
+        streams_.add(links[0].coefficient, source(links[0]));
+        links = links.subspan(1);
+        continue;
+      }
+      if (!std::exchange(summed, true)) std::fill_n(sums_.data(), round_up_to_packs(size_), 0.0);
+      links = links.subspan(apply_tile(links));
+    }
+    if (summed) streams_.add(1, sums_.data());
+  }
+
+  // Adds the first link to the sums, with those after it that share its tile where it pays to add their sources
+  // first and apply the tile once. Returns how many it took.
+  std::size_t apply_tile(std::span<const Link> links) {
+    const Tile& tile = q_.tiles[links[0].tile];
+    const std::size_t first = tile.first_column / pack_size * pack_size;
+    const bool is_identity = links[0].tile == Tiles::identity;
+    const bool is_dense = (tile.diagonals.size() + tile.entries.size()) * 2 * pack_size > tile.last_column - first;
+    if (!is_identity && (links.size() == 1 || links[1].tile != links[0].tile || !is_dense)) {
+      add_tile(tile, links[0].coefficient, source(links[0]), sums_.data());
+      return 1;
+    }
+    Streams sources;
+    std::size_t taken = 0;
+    for (; taken < links.size() && links[taken].tile == links[0].tile && !sources.is_full(); ++taken) {
+      sources.add(links[taken].coefficient, source(links[taken]));
+    }
+    if (is_identity) {
+      for (std::size_t i = 0; i < size_; i += pack_size) store(sources.at(i, load(sums_.data() + i)), sums_.data() + i);
+    } else {
+      for (std::size_t i = first; i <= tile.last_column; i += pack_size) {
+        store(sources.at(i, broadcast(0)), scratch_.data() + i);
+      }
+      add_tile(tile, 1, scratch_.data(), sums_.data());
+    }
+    return taken;
+  }
+
+  void add_tile(const Tile& tile, double coefficient, const double* x, double* sums) const {
+    const Pack scale = broadcast(coefficient);
+    const double* const values = values_;
+    for (const Diagonal d : tile.diagonals) {
+      store(multiply_add(scale * load(values + d.values), load(x + d.column), load(sums + d.row)), sums + d.row);
+    }
+    for (const TileEntry entry : tile.entries) sums[entry.row] += coefficient * entry.value * x[entry.column];
+  }
+
+  const double* apply_own_entries(const double* x) {
+    std::fill_n(scratch_.data(), round_up_to_packs(size_), 0.0);
+    add_tile(*own_, own_coefficient_, x, scratch_.data());
+    return scratch_.data();
+  }
+
+  // Adds what the pack at `i` takes from its own block.
+  template <Order order>
+  HWY_INLINE Pack add_own(std::size_t i, const double* x, const Pack& rest) const {
+    if (own_->diagonals.empty()) return rest;
+    const Diagonal* d = own_->diagonals.data() + own_->first_of_pack[i / pack_size];
+    const Diagonal* const end = own_->diagonals.data() + own_->first_of_pack[i / pack_size + 1];
+    Pack even = broadcast(0);
+    Pack odd = broadcast(0);
+    for (; end - d >= 2; d += 2) {
+      even = multiply_add(load(values_ + d[0].values), load(x + d[0].column), even);
+      odd = multiply_add(load(values_ + d[1].values), load(x + d[1].column), odd);
+    }
+    if (d != end) even = multiply_add(load(values_ + d->values), load(x + d->column), even);
+    return multiply_add(broadcast(own_coefficient_), even + odd, rest);
+  }
+
+  [[nodiscard]] HWY_INLINE Pack exit_at(std::size_t i) const {
+    Pack rate = broadcast(exits_.constant);
+    for (std::size_t term = 0; term < exits_.terms; ++term) {
+      rate = multiply_add(broadcast(exits_.coefficients[term]), load(values_ + exits_.values[term] + i), rate);
+    }
+    return rate;
+  }
+
+  // A block whose own tile is a list of entries is swept one state at a time.
+  template <Order order>
+  void sweep_entries(double* current, double relaxation) {
+    for (std::size_t i = 0; i < size_; i += pack_size) {
+      store(streams_.at(i, broadcast(0)), sums_.data() + i);
+      store(broadcast(relaxation) / exit_at(i), weights_.data() + i);
+    }
+    const std::span<const TileEntry> entries = own_->entries;
+    const auto nth = [](std::size_t n, std::size_t of) { return order == Order::ascending ? n : of - 1 - n; };
+    for (std::size_t step = 0, taken = 0; step < size_; ++step) {
+      const std::size_t i = nth(step, size_);
+      double inflow = 0;
+      for (; taken < entries.size() && entries[nth(taken, entries.size())].row == i; ++taken) {
+        const TileEntry& entry = entries[nth(taken, entries.size())];
+        inflow += entry.value * current[entry.column];
+      }
+      current[i] = (sums_.data()[i] + own_coefficient_ * inflow) * weights_.data()[i] + (1 - relaxation) * current[i];
+    }
+    std::copy_n(current, size_, y_ + start_);
+  }
+
+  const Descriptor& q_;
+  const Descriptor::Links& links_;
+  const double* values_;
+  const double* x_;
+  double* y_;
+  std::size_t first_fresh_ = 0;
+  std::size_t last_fresh_ = 0;
+
+  std::size_t start_ = 0;
+  std::size_t size_ = 0;
+  Descriptor::Exits exits_;
+  const Tile* own_ = nullptr;
+  double own_coefficient_ = 0;
+  Streams streams_;
+  Buffer sums_;
+  Buffer scratch_;
+  Buffer weights_;
+};
+
+}  // namespace
+
+void multiply_blocks(const Descriptor& q, const Product& product, const Vector& x, Vector& y, Chunk blocks) {
+  Worker worker(q, product.side, x, y);
+  for (std::size_t block = blocks.first; block < blocks.last; ++block) worker.multiply(block, product);
+}
+
+// Loads overhang a block by less than a pack, so a block that near another thread's states is never read from y.
+void sweep_blocks(const Descriptor& q, const Sweep& sweep, const Vector& x, Vector& y, Chunk blocks) {
+  Worker worker(q, sweep.side, x, y);
+  const std::size_t first = blocks.first == 0 ? 0 : q.starts[blocks.first] + pack_size;
+  const std::size_t last = blocks.last == q.blocks() ? q.size() : std::max(q.starts[blocks.last], pack_size) - pack_size;
+  for (std::size_t step = 0; step < blocks.last - blocks.first; ++step) {
+    if (sweep.order == Order::ascending) {
+      const std::size_t block = blocks.first + step;
+      worker.sweep<Order::ascending>(block, sweep, first, std::min(q.starts[block], last));
+    } else {
+      const std::size_t block = blocks.last - 1 - step;
+      worker.sweep<Order::descending>(block, sweep, std::max(q.starts[block + 1], first), last);
+    }
+  }
+}
+
+}  // namespace peps::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace peps {
+
+HWY_EXPORT(multiply_blocks);
+HWY_EXPORT(sweep_blocks);
+
+void Descriptor::for_each_share(Side side, int shares_per_thread, const std::function<void(Chunk)>& work) const {
+  constexpr double least_work = 1e4;  // Of a share, in packs: about what it costs to wake a thread.
+  const std::vector<double>& before = links(side).work;
+  const int threads = tbb::this_task_arena::max_concurrency();
+  const auto shares = static_cast<int>(std::min<double>(threads * shares_per_thread, before.back() / least_work));
+  if (threads == 1 || shares <= 1) {
+    work({0, blocks()});
+    return;
+  }
+  const auto boundary = [&](int share) -> std::size_t {
+    return share == shares ? blocks() : std::ranges::lower_bound(before, before.back() * share / shares) - before.begin();
+  };
+  tbb::parallel_for(0, shares, [&](int share) { work({boundary(share), boundary(share + 1)}); });
+}
+
+void Descriptor::multiply(const Product& product, const Vector& x, Vector& y) const {
+  for_each_share(product.side, 16, [&](Chunk run) { HWY_DYNAMIC_DISPATCH(multiply_blocks)(*this, product, x, y, run); });
+}
+
+void Descriptor::sweep(const Sweep& sweep, const Vector& x, Vector& y) const {
+  for_each_share(sweep.side, 1, [&](Chunk run) { HWY_DYNAMIC_DISPATCH(sweep_blocks)(*this, sweep, x, y, run); });
+}
+
+double Descriptor::exit_rate(std::size_t block, std::size_t offset) const {
+  const Exits& exit = exits[block];
+  double rate = exit.constant;
+  for (std::size_t term = 0; term < exit.terms; ++term) rate += exit.coefficients[term] * tiles.values()[exit.values[term] + offset];
+  return rate;
+}
+
+void Descriptor::exit_rates(Vector& rates) const {
+  tbb::parallel_for(std::size_t{0}, blocks(), [&](std::size_t block) {
+    for (std::size_t i = 0; i < size_of(block); ++i) rates[starts[block] + i] = exit_rate(block, i);
+  });
+}
+
+double Descriptor::max_exit_rate() const {
+  std::vector<double> largest(blocks());
+  tbb::parallel_for(std::size_t{0}, blocks(), [&](std::size_t block) {
+    double most = 0;
+    for (std::size_t i = 0; i < size_of(block); ++i) most = std::max(most, exit_rate(block, i));
+    largest[block] = most;
+  });
+  return std::ranges::max(largest);
+}
+
+std::size_t Descriptor::bytes() const {
+  std::size_t total = tiles.bytes() + std::span(starts).size_bytes() + std::span(exits).size_bytes();
+  for (const Links& side : sides) {
+    total += std::span(side.links).size_bytes() + std::span(side.first).size_bytes() + std::span(side.work).size_bytes();
+  }
+  return total;
+}
+
+}  // namespace peps
+#endif

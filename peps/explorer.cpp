@@ -1,0 +1,275 @@
+#include "explorer.hpp"
+
+#include <fmt/core.h>
+
+namespace peps {
+
+Explorer::Explorer(const Network& network, Diagram& diagram, const Resources& resources, double most_states)
+    : diagram_(diagram),
+      resources_(resources),
+      transitions_(make_transitions(network, Detail::moves)),
+      pool_(network.expressions),
+      events_(network.events.size()),
+      most_states_(most_states),
+      drafts_(network.automata.size()),
+      everything_(diagram.everything()) {
+  for (const std::vector<Set>& nodes : diagram.nodes_by_level(everything_)) full_.push_back(nodes[0]);
+}
+
+void Explorer::tick() {
+  constexpr std::uint64_t period = 1 << 14;
+  constexpr std::uint64_t grace = 1 << 23;
+  if (++ticks_ % period != 0) return;
+  resources_.report("exploring");
+  const std::size_t bytes = diagram_.bytes() + transitions_->bytes() + pool_.bytes() + selected_.bytes() +
+                            forward_.bytes() + backward_.bytes() + fired_.bytes() + unfired_.bytes();
+  resources_.require(static_cast<double>(bytes), "exploring the states further");
+  if (found_ > most_states_ && (ticks_over_ += period) > grace) {
+    resources_.require(found_ / most_states_ * resources_.memory,
+                       fmt::format("the model has at least {} states; those alone", format_count(found_)));
+  }
+}
+
+Set Explorer::select(Set set, Expr condition) {
+  if (pool_.is_constant(condition)) return condition == Expr::zero ? Set::empty : set;
+  if (set == Set::empty) return set;
+  return selected_.get({word(set), word(condition)}, [&] {
+    const int level = diagram_.level(set);
+    const int first_read = pool_[condition].first_variable;
+    const bool settled = pool_[condition].last_variable == level;
+    std::vector<Diagram::Edge> edges;
+    if (first_read > level) {
+      for (const Diagram::Edge& edge : diagram_.edges(set)) {
+        Diagram::append(edges, edge.states, select(edge.child, condition));
+      }
+      return diagram_.make(level, edges);
+    }
+    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+      tick();
+      if (!settled) {
+        Diagram::append(edges, {state, state}, select(edge.child, pool_.bind(condition, level, state)));
+      } else if (evaluate_(condition, [state](int) { return static_cast<double>(state); }) != 0) {
+        Diagram::append(edges, {state, state}, edge.child);
+      }
+    });
+    return diagram_.make(level, edges);
+  });
+}
+
+void Explorer::add(int level, int state, Set child) {
+  tick();
+  if (child == Set::empty) return;
+  Draft& draft = drafts_[level];
+  if (draft.children.size() <= static_cast<std::size_t>(state)) {
+    draft.children.resize(state + 1);
+    draft.waiting.resize(state + 1);
+  }
+  const Set before = draft.children[state];
+  draft.children[state] = diagram_.unite(before, child);
+  if (before == Set::empty) draft.used.push_back(state);
+  if (draft.children[state] != before && !draft.waiting[state]) {
+    draft.waiting[state] = true;
+    draft.queue.push_back(state);
+  }
+}
+
+// Makes the draft a node. For a closure, `extend(state)` first adds to it whatever that state's child leads to.
+template <class Extend>
+Set Explorer::finish(int level, Mode mode, const Extend& extend) {
+  Draft& draft = drafts_[level];
+  while (!draft.queue.empty()) {
+    const int state = draft.queue.back();
+    draft.queue.pop_back();
+    draft.waiting[state] = false;
+    if (mode == Mode::closure) extend(state);
+  }
+  std::ranges::sort(draft.used);
+  std::vector<Diagram::Edge> edges;
+  for (const int state : draft.used) Diagram::append(edges, {state, state}, std::exchange(draft.children[state], {}));
+  draft.used.clear();
+  return diagram_.make(level, edges);
+}
+
+Set Explorer::finish_forward(Set within, Mode mode) {
+  const int level = diagram_.level(within);
+  const Set set = finish(level, mode, [&](int state) {
+    for (const Step& step : transitions_->start(level, state)) follow(step, within, drafts_[level].children[state], mode);
+  });
+  found_ = std::max(found_, diagram_.count(set));
+  return set;
+}
+
+void Explorer::follow(const Step& step, Set within, Set child, Mode mode) {
+  add(diagram_.level(within), step.target, fire(step.next, diagram_.child(within, step.target), child, mode));
+}
+
+Set Explorer::fire(Term term, Set within, Set set, Mode mode) {
+  if (within == Set::empty) return within;
+  if (term == Term::done) return within == full_[diagram_.level(within)] ? set : descendants(within, set);
+  if (is_final(term)) return Set::empty;
+  return fired_.get({word(term), word(within), word(set), word(mode)}, [&] {
+    const int level = diagram_.level(set);
+    diagram_.for_each_child(set, transitions_->support(term, level), [&](int state, const Diagram::Edge& edge) {
+      for (const Step& step : transitions_->advance(term, level, state)) follow(step, within, edge.child, mode);
+    });
+    return finish_forward(within, mode);
+  });
+}
+
+Set Explorer::successors(Set set) {
+  if (set <= Set::unit) return Set::empty;
+  const int level = diagram_.level(set);
+  return forward_.get({word(full_[level]), word(set), word(Mode::once)}, [&] {
+    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+      add(level, state, successors(edge.child));
+      for (const Step& step : transitions_->start(level, state)) follow(step, full_[level], edge.child, Mode::once);
+    });
+    return finish_forward(full_[level], Mode::once);
+  });
+}
+
+Set Explorer::descendants(Set within, Set set) {
+  set = diagram_.intersect(within, set);
+  if (set <= Set::unit) return set;
+  return forward_.get({word(within), word(set), word(Mode::closure)}, [&] {
+    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+      add(diagram_.level(set), state, descendants(diagram_.child(within, state), edge.child));
+    });
+    return finish_forward(within, Mode::closure);
+  });
+}
+
+Set Explorer::finish_backward(Set within, Mode mode) {
+  const int level = diagram_.level(within);
+  if (mode == Mode::closure && !drafts_[level].queue.empty() && !links_.contains(within)) {
+    std::vector<Link>& links = links_[within];
+    diagram_.for_each_child(within, [&](int state, const Diagram::Edge&) {
+      tick();
+      for (const Step& step : transitions_->start(level, state)) links.push_back({step.target, state, step.next});
+    });
+    std::ranges::stable_sort(links, {}, &Link::target);
+  }
+  return finish(level, mode, [&](int state) {
+    const std::vector<Link>& links = links_.at(within);
+    for (auto link = std::ranges::lower_bound(links, state, {}, &Link::target);
+         link != links.end() && link->target == state; ++link) {
+      const Set sources = diagram_.child(within, link->source);
+      const std::vector<Set>& known = drafts_[level].children;
+      if (static_cast<std::size_t>(link->source) < known.size() && known[link->source] == sources) continue;
+      add(level, link->source, unfire(link->next, sources, known[state], mode));
+    }
+  });
+}
+
+Set Explorer::unfire(Term term, Set within, Set set, Mode mode) {
+  if (term == Term::done) return mode == Mode::closure ? ancestors(within, set) : diagram_.intersect(within, set);
+  if (is_final(term) || set == Set::empty) return Set::empty;
+  return unfired_.get({word(term), word(within), word(set), word(mode)}, [&] {
+    const int level = diagram_.level(within);
+    diagram_.for_each_child(within, transitions_->support(term, level), [&](int state, const Diagram::Edge& edge) {
+      for (const Step& step : transitions_->advance(term, level, state)) {
+        add(level, state, unfire(step.next, edge.child, diagram_.child(set, step.target), mode));
+      }
+    });
+    return finish_backward(within, mode);
+  });
+}
+
+Set Explorer::predecessors(Set within, Set set) {
+  if (within <= Set::unit || set == Set::empty) return Set::empty;
+  return backward_.get({word(within), word(set), word(Mode::once)}, [&] {
+    const int level = diagram_.level(within);
+    diagram_.for_each_child(within, [&](int state, const Diagram::Edge& edge) {
+      Set found = predecessors(edge.child, diagram_.child(set, state));
+      if (found != edge.child) {
+        for (const Step& step : transitions_->start(level, state)) {
+          found = diagram_.unite(found, unfire(step.next, edge.child, diagram_.child(set, step.target), Mode::once));
+          if (found == edge.child) break;
+        }
+      }
+      add(level, state, found);
+    });
+    return finish_backward(within, Mode::once);
+  });
+}
+
+Set Explorer::ancestors(Set within, Set set) {
+  set = diagram_.intersect(within, set);
+  if (set == Set::empty || set == within) return set;
+  return backward_.get({word(within), word(set), word(Mode::closure)}, [&] {
+    const int level = diagram_.level(within);
+    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+      add(level, state, ancestors(diagram_.child(within, state), edge.child));
+    });
+    return finish_backward(within, Mode::closure);
+  });
+}
+
+Set Explorer::faulty(Set set) {
+  return transitions_->saw_fault() ? find_faults(Term::done, set) : Set::empty;
+}
+
+// Here `Term::done` stands for no event yet: any may start.
+Set Explorer::find_faults(Term term, Set set) {
+  if (term == Term::faulty) return set;
+  if (set == Set::unit || term == Term::stayed) return Set::empty;
+  return faulty_.get({word(term), word(set)}, [&] {
+    const int level = diagram_.level(set);
+    const bool idle = term == Term::done;
+    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+      if (idle) add(level, state, find_faults(term, edge.child));
+      for (const Step& step : idle ? transitions_->start(level, state) : transitions_->advance(term, level, state)) {
+        if (step.next != Term::done) add(level, state, find_faults(step.next, edge.child));
+      }
+    });
+    return finish_forward(set, Mode::once);
+  });
+}
+
+bool Explorer::completes(Term term, Set set) {
+  if (is_final(term)) return true;
+  return completes_.get({word(term), word(set)}, [&] {
+    const int level = diagram_.level(set);
+    bool found = false;
+    diagram_.for_each_child(set, transitions_->support(term, level), [&](int state, const Diagram::Edge& edge) {
+      tick();
+      found = found || std::ranges::any_of(transitions_->advance(term, level, state),
+                                           [&](const Step& step) { return completes(step.next, edge.child); });
+    });
+    return found;
+  });
+}
+
+std::vector<bool> Explorer::fires(Set set) {
+  std::vector<bool> found(events_);
+  const std::vector<std::vector<Set>> nodes = diagram_.nodes_by_level(set);
+  for (int level = 0; level < diagram_.levels(); ++level) {
+    for (const Set node : nodes[level]) {
+      diagram_.for_each_child(node, [&](int state, const Diagram::Edge& edge) {
+        for (const Step& step : transitions_->start(level, state)) {
+          found[step.event] = found[step.event] || completes(step.next, edge.child);
+        }
+      });
+    }
+  }
+  return found;
+}
+
+bool Explorer::leads(Term term, int level, const State& from, const State& to) {
+  if (level == diagram_.levels()) return term == (to.empty() ? Term::faulty : Term::done);
+  return std::ranges::any_of(transitions_->advance(term, level, from[level]), [&](const Step& step) {
+    return (to.empty() || step.target == to[level]) && leads(step.next, level + 1, from, to);
+  });
+}
+
+int Explorer::event_between(const State& from, const State& to) {
+  for (int level = 0; level < diagram_.levels(); ++level) {
+    for (const Step& step : transitions_->start(level, from[level])) {
+      if ((to.empty() || step.target == to[level]) && leads(step.next, level + 1, from, to)) return step.event;
+    }
+    if (!to.empty() && from[level] != to[level]) break;
+  }
+  throw std::logic_error("no event joins these states");
+}
+
+}  // namespace peps

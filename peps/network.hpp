@@ -1,0 +1,122 @@
+// A network of bounded automata and the events that move them: what every reader produces and every engine runs.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "error.hpp"
+#include "expression.hpp"
+
+namespace peps {
+
+/// The position of each automaton's current state.
+using State = std::vector<int>;
+
+/// Consecutive states of an automaton: one called `name`, or `name[i]` for each index.
+struct StateNames {
+  std::string name;
+  int position = 0;  ///< Of the first.
+  std::optional<Range> indices = {};
+};
+
+struct Automaton {
+  std::string name;
+  int size = 1;
+  std::vector<StateNames> states = {};  ///< In order. Without them, a state is called by its position.
+
+  [[nodiscard]] std::string state_name(int position) const;
+};
+
+struct Assignment {
+  int automaton;
+  Expr target;  ///< Read in the state before the event.
+
+  bool operator==(const Assignment&) const = default;
+};
+
+/// One outcome of an event for one participant. Its expressions may read any automaton.
+struct Arc {
+  Range from;  ///< States of the participant's automaton.
+  std::vector<Assignment> assignments;
+  Expr weight = Expr::one;
+  Expr guard = Expr::one;
+};
+
+/// One party to an event. No two participants of an event assign the same automaton.
+struct Participant {
+  int automaton;
+  std::vector<Arc> arcs = {};
+};
+
+/// A move takes one enabled arc of every participant, at `rate` times the product of the arcs' weights. Where one of
+/// these factors is zero there is no move, whatever the others are. An event with no participant never fires.
+struct Event {
+  std::string name;
+  Expr rate = Expr::one;
+  std::vector<Participant> participants = {};
+  Place place = {};
+  bool rate_is_truth_value = false;  ///< As it was written, which is most often a mistake.
+  std::optional<int> priority = {};  ///< In discrete time. The lowest goes first; those with none go last.
+};
+
+/// A number that depends on the chain's whole behaviour. Where no time is given, that is the long run.
+struct Measure {
+  enum class Kind : std::uint8_t {
+    mean,         ///< Of `function`.
+    reach,        ///< The probability of being in `goal` at some time from `from` on, and in `during` until then.
+    accumulated,  ///< The mean integral of `function` from `from` on, until `goal` first holds.
+  };
+
+  Kind kind = Kind::mean;
+  Expr function = Expr::one;
+  int roundings = 0;  ///< How many roundings part `function` from the exact function that it stands for.
+  Expr goal = Expr::zero;
+  Expr during = Expr::one;
+  double from = 0;
+  std::optional<double> until = {};  ///< Its own time, which may be infinite. By default, the time that is asked for.
+  bool needs_time = false;           ///< It has no meaning in the long run.
+  Place place = {};
+};
+
+/// A number to report: a formula over measures.
+struct Query {
+  std::string name;
+  Expr formula;
+  Place place = {};
+};
+
+/// A set of states that the author wrote down.
+struct Predicate {
+  Expr holds;
+  Place place = {};
+};
+
+struct Network {
+  std::string name;
+  /// Time goes in slots, and an event's rate is its probability. Every arc then has one source, a constant target in
+  /// its own automaton, and no guard.
+  bool discrete = false;
+  Expressions expressions;
+  std::vector<Automaton> automata;
+  std::vector<Event> events;
+  std::optional<Predicate> start;  ///< The start is uniform over it. By default every automaton is in its first state.
+  std::optional<Predicate> claim;  ///< Said to be the reachable set. It is checked, and never relied on.
+  std::vector<Measure> measures;
+  std::vector<Query> queries;
+  std::vector<std::string> warnings;  ///< Diagnostics from reading it.
+
+  Expr variable(int automaton) { return expressions.variable(automaton, automata[automaton].size); }
+
+  /// Adds the measure, and returns its value for use in a formula.
+  Expr add_measure(Measure measure);
+
+  /// As `A=idle, Q=n[3]`.
+  [[nodiscard]] std::string describe(std::span<const int> state) const;
+};
+
+/// Adds a query for the probability of each state of each automaton; for a very large automaton, its mean position.
+void add_marginals(Network& network);
+
+}  // namespace peps

@@ -1,0 +1,149 @@
+#include "state_space.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+namespace peps {
+namespace {
+
+// What is wrong with a rate or a routing factor, if anything.
+std::string flaw(double value) {
+  if (std::isnan(value)) return "undefined";
+  if (value < 0) return fmt::format("negative ({})", value);
+  return std::isinf(value) ? "infinite" : "";
+}
+
+struct Fault {
+  Place place;
+  std::string cause;
+  int certainty;  // A slot does not say which of its events is at fault, so the likeliest is blamed.
+};
+
+Fault fault_of(const Network& network, const Event& event, const State& state) {
+  Evaluator<double> evaluator(network.expressions);
+  const auto value = [&](Expr e) { return evaluator(e, [&](int i) { return static_cast<double>(state[i]); }); };
+  const double rate = value(event.rate);
+  std::string cause = network.discrete && rate > 1 ? fmt::format("above 1 ({})", rate) : flaw(rate);
+  if (!cause.empty()) cause = fmt::format("the {} of event '{}' is {}", network.discrete ? "probability" : "rate", event.name, cause);
+  double total = rate;
+  bool is_enabled = !event.participants.empty();
+  for (const Participant& participant : event.participants) {
+    double sum = 0;
+    for (const Arc& arc : participant.arcs) {
+      if (!arc.from.contains(state[participant.automaton]) || value(arc.guard) == 0) continue;
+      sum += std::abs(value(arc.weight));
+      if (const std::string what = flaw(value(arc.weight)); cause.empty() && !what.empty()) {
+        cause = fmt::format("a routing factor of event '{}' in {} is {}", event.name, network.automata[participant.automaton].name, what);
+      }
+    }
+    is_enabled = is_enabled && sum != 0;
+    total *= sum;
+  }
+  if (cause.empty() && network.discrete && total > 1 + 1e-14) {
+    cause = fmt::format("the outcomes of event '{}' have probabilities that add up to {}", event.name, total);
+  }
+  if (!cause.empty()) return {event.place, cause, is_enabled ? 2 : 1};
+  if (network.discrete) return {{}, "an event that follows another in a slot has a bad probability", 0};
+  return {event.place, fmt::format("event '{}' leads to a state that does not exist", event.name), 0};
+}
+
+}  // namespace
+
+StateSpace::StateSpace(const Network& network, const Resources& resources, double bytes_per_state)
+    : network_(network),
+      resources_(resources),
+      shared_diagram_(std::make_shared<Diagram>(network)),
+      explorer_(network, diagram_, resources, bytes_per_state > 0 ? resources.memory / bytes_per_state : infinity) {
+  const std::optional<Predicate>& given = network.start ? network.start : network.claim;
+  start_ = given ? explorer_.select(diagram_.everything(), given->holds)
+                 : diagram_.singleton(State(network.automata.size()));
+  if (start_ == Set::empty) throw InputError(given->place, "no state satisfies this, so the network has no start");
+  reachable_ = explorer_.descendants(start_);
+  if (const Set faulty = explorer_.faulty(reachable_); faulty != Set::empty) report_fault(diagram_.unrank(faulty, 0));
+}
+
+void StateSpace::require_room(Set states, double bytes_per_state) const {
+  const double count = diagram_.count(states);
+  resources_.require(count * bytes_per_state,
+                     states == reachable_ ? fmt::format("the model has {} states, which", format_count(count))
+                                          : fmt::format("solving {} of the model's {} states", format_count(count), format_count(size())));
+}
+
+const ClosedClasses& StateSpace::closed_classes() {
+  if (!classes_) classes_ = find_closed_classes();
+  return *classes_;
+}
+
+void StateSpace::report_fault(const State& state) {
+  const int known = explorer_.event_between(state, {});
+  std::optional<Fault> worst;
+  for (const Event& event : known < 0 ? std::span(network_.events) : std::span(network_.events).subspan(known, 1)) {
+    if (Fault fault = fault_of(network_, event, state); !worst || fault.certainty > worst->certainty) worst = std::move(fault);
+  }
+  throw InputError(worst.value().place, fmt::format("{} in the state {}", worst->cause, network_.describe(state)));
+}
+
+std::vector<std::string> StateSpace::warnings() {
+  std::vector<std::string> warnings = network_.warnings;
+  if (!network_.claim) return warnings;
+  const Set claimed = explorer_.select(diagram_.everything(), network_.claim->holds);
+  const Set left_out = diagram_.subtract(reachable_, claimed);
+  if (claimed == reachable_) return warnings;
+  const std::string example = left_out != Set::empty
+                                  ? fmt::format("it leaves out {}", witness(left_out))
+                                  : fmt::format("nothing leads to {}", witness(diagram_.subtract(claimed, reachable_)));
+  warnings.push_back(diagnostic(network_.claim->place, "warning",
+                                fmt::format("the reachability claim is false: it holds in {} states, but {} are reachable",
+                                            format_count(diagram_.count(claimed)), format_count(size())),
+                                example + "; the results are for the reachable states"));
+  return warnings;
+}
+
+// A state is in a closed class if all its descendants lead back to it. If not, those that do not are a smaller closed
+// set to look in, and drawing from it at random halves a long transient stretch each time.
+ClosedClasses StateSpace::find_closed_classes() {
+  constexpr std::size_t most_cycles = 100'000;
+  ClosedClasses classes;
+  Set seed = diagram_.singleton(diagram_.unrank(start_, 0));
+  if (size() > 1 && explorer_.descendants(seed) == reachable_ && explorer_.ancestors(reachable_, seed) == reachable_) {
+    return {.cycles = {reachable_}, .count = 1};
+  }
+  classes.deadlocks = diagram_.subtract(reachable_, explorer_.predecessors(reachable_, reachable_));
+  Set unexplained = diagram_.subtract(reachable_, explorer_.ancestors(reachable_, classes.deadlocks));
+  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same order on every run.
+  for (Set candidates = unexplained; candidates != Set::empty;) {
+    const double rank = std::fmin(diagram_.count(candidates), 1e300) * std::generate_canonical<double, 32>(random);
+    seed = diagram_.singleton(diagram_.unrank(candidates, std::floor(rank)));
+    const Set ahead = explorer_.descendants(seed);
+    candidates = diagram_.subtract(ahead, explorer_.ancestors(ahead, seed));
+    if (candidates != Set::empty) continue;
+    if (classes.cycles.size() == most_cycles) {
+      throw LimitError(fmt::format("the model has more than {} closed classes of several states", format_count(most_cycles)),
+                       "start it from fewer states, with 'initial = ...;'");
+    }
+    classes.cycles.push_back(ahead);
+    candidates = unexplained = diagram_.subtract(unexplained, explorer_.ancestors(unexplained, ahead));
+  }
+  classes.count = diagram_.count(classes.deadlocks) + static_cast<double>(classes.cycles.size());
+  return classes;
+}
+
+Path StateSpace::shortest_path(Set goal) {
+  std::vector<Set> layers{start_};
+  for (Set seen = start_; diagram_.intersect(layers.back(), goal) == Set::empty;) {
+    layers.push_back(diagram_.subtract(explorer_.successors(layers.back()), seen));
+    seen = diagram_.unite(seen, layers.back());
+  }
+  Path path{{diagram_.unrank(diagram_.intersect(layers.back(), goal), 0)}, {}};
+  for (layers.pop_back(); !layers.empty(); layers.pop_back()) {
+    State before = diagram_.unrank(explorer_.predecessors(layers.back(), diagram_.singleton(path.states.back())), 0);
+    path.events.push_back(explorer_.event_between(before, path.states.back()));
+    path.states.push_back(std::move(before));
+  }
+  std::ranges::reverse(path.states);
+  std::ranges::reverse(path.events);
+  return path;
+}
+
+}  // namespace peps

@@ -1,0 +1,177 @@
+#include "aggregation.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace peps {
+namespace {
+
+// Keeps every state's weight positive, so that the coarse chain is irreducible and its rates stay in range.
+constexpr double least_weight = 1e-120;
+
+// Groups of states, with the flow out of each group's states, counting flow within it.
+struct Partition {
+  std::vector<int> group_of;
+  std::vector<double> traffic;
+
+  [[nodiscard]] int size() const { return static_cast<int>(traffic.size()); }
+};
+
+// Pairs each group with its strongest neighbour, or else joins it to that neighbour's pair. A group whose strongest
+// link is a far smaller share of its traffic than is usual waits for a later pass. `for_each_flow` visits (from, to, flow).
+template <class Flows>
+Partition pair_up(const std::vector<double>& traffic, const Flows& for_each_flow) {
+  const auto size = static_cast<int>(traffic.size());
+  std::vector<int> partner(size, -1);
+  std::vector<double> share(size);
+  for_each_flow([&](int from, int to, double flow) {
+    if (flow > share[from]) std::tie(share[from], partner[from]) = std::pair(flow, to);
+    if (flow > share[to]) std::tie(share[to], partner[to]) = std::pair(flow, from);
+  });
+  std::vector<double> sample;
+  for (int i = 0; i < size; ++i) share[i] /= traffic[i];
+  for (int i = 0; i < size; i += size / 1000 + 1) sample.push_back(share[i]);
+  std::ranges::sort(sample);
+  const double weakest = 0.02 * sample[sample.size() * 3 / 4];
+  Partition result{std::vector<int>(size, -1), {}};
+  const auto join = [&](int i, int group) {
+    if (group == result.size()) result.traffic.push_back(0);
+    result.group_of[i] = group;
+    result.traffic[group] += traffic[i];
+  };
+  const auto is_eager = [&](int i) { return partner[i] >= 0 && share[i] >= weakest; };
+  for (int i = 0; i < size; ++i) {
+    if (result.group_of[i] >= 0 || !is_eager(i) || result.group_of[partner[i]] >= 0) continue;
+    join(i, result.size());
+    join(partner[i], result.group_of[i]);
+  }
+  for (int i = 0; i < size; ++i) {
+    if (result.group_of[i] < 0) join(i, is_eager(i) && result.group_of[partner[i]] >= 0 ? result.group_of[partner[i]] : result.size());
+  }
+  return result;
+}
+
+// The chain whose rates are the total flows between groups.
+template <class Flows>
+SparseChain collect(int groups, const Flows& for_each_flow) {
+  struct Flow {
+    int to;
+    int next;  // In the list of flows from the same group.
+    double amount;
+  };
+  std::vector<Flow> flows;
+  std::vector<int> latest(groups, -1);
+  InternTable table;
+  std::vector<int> sources;
+  for_each_flow([&](int from, int to, double amount) {
+    const auto equal = [&](std::uint32_t id) { return flows[id].to == to && sources[id] == from; };
+    const std::uint32_t id = table.intern(Hasher().add(from, to).value(), equal, [&] {
+      flows.push_back({to, std::exchange(latest[from], static_cast<int>(flows.size())), 0});
+      sources.push_back(from);
+      return flows.size() - 1;
+    });
+    flows[id].amount += amount;
+  });
+  SparseChain chain;
+  for (int group = 0; group < groups; ++group) {
+    for (int id = latest[group]; id >= 0; id = flows[id].next) chain.add(flows[id].to, flows[id].amount);
+    chain.end_row();
+  }
+  return chain;
+}
+
+auto flows_between(const SparseChain& chain, const std::vector<int>& group_of) {
+  return [&](const auto& visit) {
+    for (int i = 0; i < chain.size(); ++i) {
+      for (std::size_t e = chain.first[i]; e < chain.first[i + 1]; ++e) {
+        if (group_of[i] != group_of[chain.columns[e]]) visit(group_of[i], group_of[chain.columns[e]], chain.values[e]);
+      }
+    }
+  };
+}
+
+auto flows_between(const Descriptor& q, const Vector& p, const std::vector<int>& group_of, const Resources& resources) {
+  return [&](const auto& visit) {
+    for (std::size_t block = 0; block < q.blocks(); ++block) {
+      if (block % 256 == 0) resources.report("aggregating");
+      q.for_each_transition(block, [&](std::size_t from, std::size_t to, double rate) {
+        if (group_of[from] != group_of[to]) visit(group_of[from], group_of[to], p[from] * rate);
+      });
+    }
+  };
+}
+
+std::vector<int> singletons(std::size_t size) {
+  std::vector<int> group_of(size);
+  std::iota(group_of.begin(), group_of.end(), 0);
+  return group_of;
+}
+
+}  // namespace
+
+Aggregation::Aggregation(const Descriptor& q, Vector& p, const Resources& resources)
+    : group_of_(singletons(q.size())), weights_(q.size()) {
+  const auto size = static_cast<double>(q.size());
+  const double total = norm(p);
+  for (double& weight : p) weight = std::max(std::abs(weight) / total, least_weight);
+  q.exit_rates(weights_);
+  std::vector<double> traffic(q.size());
+  for (std::size_t i = 0; i < q.size(); ++i) traffic[i] = p[i] * weights_[i];
+  const auto merge = [&](Partition& merged) {
+    for (int& group : group_of_) group = merged.group_of[group];
+    traffic = std::move(merged.traffic);
+  };
+
+  // The first passes read the descriptor, until the chain between the groups is small enough to store.
+  const auto fine_flows = flows_between(q, p, group_of_, resources);
+  constexpr double stored_anyway = 1e5;
+  while (static_cast<double>(traffic.size()) / size * q.transitions > std::max(size / 2, stored_anyway)) {
+    Partition merged = pair_up(traffic, fine_flows);
+    merge(merged);
+  }
+  SparseChain coarse = collect(static_cast<int>(traffic.size()), fine_flows);
+
+  // Then groups merge until factoring their chain costs some dozens of sweeps, and solving it less than one.
+  EliminationPlan plan;
+  for (const double budget = q.transitions + 1e5;;) {
+    if (static_cast<double>(coarse.values.size()) <= budget / 16) {
+      plan = plan_elimination(coarse);
+      if (plan.operations <= 10 * budget && plan.fill <= budget / 16) break;
+    }
+    const std::vector<int> each = singletons(traffic.size());
+    Partition merged = pair_up(traffic, flows_between(coarse, each));
+    coarse = collect(merged.size(), flows_between(coarse, merged.group_of));
+    merge(merged);
+  }
+  groups_ = traffic.size();
+
+  // Weighting each group by the coarse solution balances the flows. The heaviest group is then the one held fixed.
+  std::vector<double> factors(groups_);
+  solve_directly(coarse, plan, factors, resources);
+  std::vector<double> mass(groups_);
+  for (std::size_t i = 0; i < q.size(); ++i) mass[group_of_[i]] += p[i];
+  for (std::size_t i = 0; i < q.size(); ++i) {
+    weights_[i] = p[i] / mass[group_of_[i]];
+    p[i] *= factors[group_of_[i]];
+  }
+  combine(p, {{1 / sum(p), &p}});
+  for (std::size_t group = 0; group < groups_; ++group) {
+    for (std::size_t e = coarse.first[group]; e < coarse.first[group + 1]; ++e) coarse.values[e] /= mass[group];
+    mass[group] *= factors[group];
+  }
+  const auto heaviest = std::ranges::find(plan.order, std::ranges::max_element(mass) - mass.begin());
+  std::rotate(heaviest, heaviest + 1, plan.order.end());
+  factors_.emplace(coarse, std::move(plan.order), resources);
+}
+
+void Aggregation::correct(Side side, const Vector& r, Vector& x) const {
+  std::vector<double> coarse(groups_);
+  const bool forward = side == Side::forward;
+  for (std::size_t i = 0; i < group_of_.size(); ++i) coarse[group_of_[i]] += forward ? r[i] : weights_[i] * r[i];
+  factors_->solve(side, coarse);
+  for_each_chunk(x.size(), [&](Chunk chunk) {
+    for (std::size_t i = chunk.first; i < chunk.last; ++i) x[i] += (forward ? weights_[i] : 1) * coarse[group_of_[i]];
+  });
+}
+
+}  // namespace peps

@@ -1,0 +1,35 @@
+// A coarse chain over groups of tightly coupled states, solved directly to remove the errors that sweeps cannot.
+//
+// Groups come from repeatedly pairing each with the neighbour that it exchanges most flow with, so the weak links of a
+// nearly decomposable chain end up between groups, wherever they are in the network.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "elimination.hpp"
+
+namespace peps {
+
+class Aggregation {
+ public:
+  /// What it holds for each state, and what it needs at most while it is built.
+  static constexpr double bytes_per_state = 16;
+  static constexpr double peak_bytes_per_state = 64;
+
+  /// `p` is a rough stationary distribution. It is replaced with a better one, whose groups have their right weights.
+  Aggregation(const Descriptor& q, Vector& p, const Resources& resources);
+
+  /// Adds to x the coarse solution d of d Q + r = 0, or Q d + r = 0.
+  void correct(Side side, const Vector& r, Vector& x) const;
+
+  [[nodiscard]] std::size_t groups() const { return groups_; }
+
+ private:
+  std::vector<int> group_of_;
+  std::size_t groups_ = 0;
+  Vector weights_;  // Of each state within its group.
+  std::optional<Elimination<double>> factors_;
+};
+
+}  // namespace peps

@@ -1,0 +1,34 @@
+// The probability of every reachable state.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "../peps/network.hpp"
+
+namespace peps {
+
+class Diagram;
+class Vector;
+enum class Set : std::uint32_t;
+
+/// States are in lexicographic order, with the first automaton varying slowest. Copies share their data.
+class Distribution {
+ public:
+  Distribution(std::shared_ptr<const Diagram> diagram, Set states, Vector probabilities, double error);
+
+  [[nodiscard]] std::span<const double> probabilities() const;
+  [[nodiscard]] State state(std::size_t index) const;
+  /// A proved bound on the error of the probability of any set of states.
+  [[nodiscard]] double error() const { return error_; }
+
+ private:
+  std::shared_ptr<const Diagram> diagram_;
+  Set states_;
+  std::shared_ptr<const Vector> probabilities_;
+  double error_;
+};
+
+}  // namespace peps

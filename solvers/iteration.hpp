@@ -1,0 +1,97 @@
+// The step that iterative methods repeat or accelerate, and the watch kept on their convergence.
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+#include <functional>
+#include <vector>
+
+#include "../peps/descriptor.hpp"
+#include "../peps/operators.hpp"
+#include "aggregation.hpp"
+
+namespace peps {
+
+/// How one step is made.
+struct Smoother {
+  boost::container::static_vector<Order, 2> sweeps;  ///< As for the forward side. With none, a step of the power method.
+  double relaxation = 1;
+  const Aggregation* aggregation = nullptr;  ///< Corrects between the two sweeps.
+
+  /// The vectors that a step needs for itself.
+  [[nodiscard]] int vectors() const { return sweeps.size() > 1 ? 1 : 0; }
+};
+
+/// The affine map x -> G x + c whose fixed points solve x Q + b = 0, or Q x + b = 0.
+class Iteration {
+ public:
+  Iteration(const Descriptor& q, Side side, const Vector* b, Smoother smoother);
+
+  /// y = G x + c.
+  void step(const Vector& x, Vector& y) { apply(b_, x, y); }
+  /// y = G x.
+  void propagate(const Vector& x, Vector& y) { apply(nullptr, x, y); }
+
+  [[nodiscard]] std::size_t size() const { return q_.size(); }
+  /// Passes over the descriptor so far.
+  [[nodiscard]] long sweeps() const { return sweeps_; }
+
+ private:
+  void apply(const Vector* b, const Vector& x, Vector& y);
+
+  const Descriptor& q_;
+  Side side_;
+  const Vector* b_;
+  Smoother smoother_;
+  double step_length_ = 0;  // Of the power method.
+  Vector between_;
+  long sweeps_ = 0;
+};
+
+enum class Outcome : std::uint8_t {
+  running,
+  reached,
+  at_floor,  ///< The method's own residual still falls, but the true one no longer does: rounding has taken over.
+  too_slow,
+  broke_down,
+};
+
+/// By what factor x's true residual is still too large. It may overwrite `scratch`.
+using Shortfall = std::function<double(const Vector& x, Vector& scratch)>;
+
+/// Decides when a method stops. The method's own residual only says when the true one is next worth computing.
+class Monitor {
+ public:
+  /// Gives up once the rate of convergence says that more than `patience` further sweeps are needed.
+  Monitor(const Iteration& iteration, Shortfall shortfall, double patience, std::function<void(double)> report)
+      : iteration_(iteration), shortfall_(std::move(shortfall)), patience_(patience), report_(std::move(report)) {}
+
+  /// Whether the true residual is due, for a method that has to form x first.
+  [[nodiscard]] bool is_due(double residual) const { return !(residual > due_at_); }
+
+  /// `residual` is the length of G x + c - x.
+  bool stops(double residual, const Vector& x, Vector& scratch);
+
+  [[nodiscard]] Outcome outcome() const { return outcome_; }
+
+ private:
+  struct Record {
+    long sweeps;
+    double best;
+  };
+
+  Outcome check(double residual, const Vector& x, Vector& scratch);
+  [[nodiscard]] bool is_too_slow() const;
+
+  const Iteration& iteration_;
+  Shortfall shortfall_;
+  double patience_;
+  std::function<void(double)> report_;
+  Outcome outcome_ = Outcome::running;
+  std::vector<Record> history_;
+  double due_at_ = infinity;
+  double goal_ = 0;  // The residual at which the true one is expected to be small enough.
+  double last_shortfall_ = infinity;
+  int fruitless_ = 0;
+};
+
+}  // namespace peps

@@ -1,0 +1,155 @@
+#include "measures.hpp"
+
+#include <map>
+
+#include "transient.hpp"
+
+namespace peps {
+namespace {
+
+// Gathers what is asked of one chain, solves it all at once, and then gives out the answers.
+class Batch {
+ public:
+  void ask(const Integrand& integrand, Reading reading, double time) {
+    TransientQuestion& question = question_for(time);
+    if (index_[time < infinity].emplace(std::pair(integrand.function, reading), question.items.size()).second) {
+      question.items.push_back({integrand, reading});
+    }
+  }
+
+  void ask_distribution(double time) { question_for(time).wants_distribution = true; }
+
+  void solve(Workbench& bench, const Chain& chain, Accuracy accuracy) {
+    if (answers_.contains(infinity)) solve_unbounded(bench, chain, accuracy);
+    if (bounded_.times.empty()) return;
+    std::vector<Answers> all = solve_transient(bench, chain, bounded_, accuracy);
+    for (std::size_t t = 0; t < all.size(); ++t) answers_[bounded_.times[t]] = std::move(all[t]);
+  }
+
+  [[nodiscard]] Estimate answer(Expr function, Reading reading, double time) const {
+    return answers_.at(time).means[index_[time < infinity].at({function, reading})];
+  }
+
+  Probabilities take_distribution(double time) { return std::move(answers_.at(time).distribution.value()); }
+
+ private:
+  TransientQuestion& question_for(double time) {
+    TransientQuestion& question = time < infinity ? bounded_ : unbounded_;
+    if (answers_.try_emplace(time).second) question.times.push_back(time);
+    return question;
+  }
+
+  void solve_unbounded(Workbench& bench, const Chain& chain, Accuracy accuracy) {
+    std::vector<Integrand> instants;
+    std::vector<Integrand> integrals;
+    for (const auto& [integrand, reading] : unbounded_.items) (reading == Reading::instant ? instants : integrals).push_back(integrand);
+    Answers limit;
+    if (!instants.empty() || unbounded_.wants_distribution) {
+      limit = long_run_means(bench, chain, instants, accuracy,
+                             unbounded_.wants_distribution ? std::optional(accuracy.tolerance) : std::nullopt);
+    }
+    const std::vector<Estimate> totals = integrals.empty() ? std::vector<Estimate>() : totals_until_stopped(bench, chain, integrals, accuracy);
+    Answers& answers = answers_[infinity];
+    std::array next{limit.means.cbegin(), totals.cbegin()};
+    for (const auto& item : unbounded_.items) answers.means.push_back(*next[static_cast<std::size_t>(item.reading)]++);
+    answers.distribution = std::move(limit.distribution);
+  }
+
+  TransientQuestion bounded_;
+  TransientQuestion unbounded_;
+  std::array<std::map<std::pair<Expr, Reading>, std::size_t>, 2> index_;
+  std::map<double, Answers> answers_;
+};
+
+// A measure as a function read off the chain that stops where its goal is reached or lost.
+struct Plan {
+  Expr stop;
+  Integrand integrand;
+  Reading reading;
+};
+
+Plan plan_of(const Measure& measure, Expressions& pool) {
+  if (measure.kind == Measure::Kind::reach) {
+    return {pool.make(Op::any, {measure.goal, pool.negation(measure.during)}), {measure.goal, measure.place}, Reading::instant};
+  }
+  return {measure.goal, {measure.function, measure.place}, measure.kind == Measure::Kind::mean ? Reading::instant : Reading::integral};
+}
+
+bool starts_late(const Measure& measure) { return measure.kind == Measure::Kind::reach && measure.from > 0; }
+
+// The chain must keep to `during` up to the first time, and then the question starts afresh from where it is.
+std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure, std::span<const double> times, Accuracy accuracy) {
+  constexpr double least_weight = 1e-100;
+  const Plan plan = plan_of(measure, bench.expressions());
+  const bool discrete = bench.network().discrete;
+  const Chain first = bench.chain(bench.space().start(), bench.expressions().negation(measure.during));
+  // In discrete time the state at the first time need not be in `during`, so the first part ends a slot earlier.
+  Probabilities there = std::move(solve_transient(bench, first, {{}, {measure.from - (discrete ? 1 : 0)}, true}, accuracy / 8)[0].distribution.value());
+  const Set alive = bench.diagram().subtract(first.states, first.stopped);
+  if (alive == Set::empty) return {times.size(), Estimate::exactly(0)};
+  if (discrete) {
+    const Descriptor q = bench.compile({first.states, alive});
+    Vector before = std::exchange(there.p, Vector(q.size()));
+    bench.fill(first.states, first.stopped, 0, before);
+    q.multiply({Side::forward, 1, 1}, before, there.p);
+    there.bound.absolute += 2 * step_rounding(q);
+  }
+  Chain second = bench.chain(discrete ? first.states : alive, plan.stop);
+  second.weights.resize(bench.count(second.start));
+  bench.gather(first.states, second.start, there.p.data(), second.weights.data());
+  CompensatedSum mass;
+  for (double& weight : second.weights) mass += weight = std::max(weight, least_weight);
+  for (double& weight : second.weights) weight /= mass.value();
+
+  Batch batch;
+  const auto left = [&](double time) { return measure.until.value_or(time) - measure.from; };
+  for (const double time : times) batch.ask(plan.integrand, plan.reading, std::max(0.0, left(time)));
+  batch.solve(bench, second, accuracy / 2);
+  std::vector<Estimate> found;
+  for (const double time : times) {
+    const Estimate chance = apply(Op::multiply, batch.answer(measure.goal, plan.reading, std::max(0.0, left(time))), Estimate::exactly(mass.value()));
+    const double error = there.bound.error(1, chance.bounds.high) + 8 * unit_roundoff * chance.bounds.high + 0x1p40 * least_weight;
+    found.push_back(left(time) < 0 || chance.range.is_zero() ? Estimate::exactly(0) : Estimate::near(chance.value, safety * (chance.error() + error), {0, 1}));
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wanted, std::span<const double> times, Accuracy accuracy) {
+  const std::vector<Measure>& measures = bench.network().measures;
+  std::map<Expr, Batch> batches;
+  for (const double time : times) {
+    if (bench.options().distribution) batches[Expr::zero].ask_distribution(time);
+    for (const int index : wanted) {
+      const Measure& measure = measures[index];
+      if (starts_late(measure)) continue;
+      const Plan plan = plan_of(measure, bench.expressions());
+      batches[plan.stop].ask(plan.integrand, plan.reading, measure.until.value_or(time));
+      if (measure.from > 0) batches[plan.stop].ask(plan.integrand, plan.reading, measure.from);
+    }
+  }
+  for (auto& [stop, batch] : batches) batch.solve(bench, bench.chain(bench.space().start(), stop), accuracy);
+
+  std::vector<Answers> all(times.size());
+  for (std::size_t t = 0; t < times.size(); ++t) {
+    all[t].means.resize(measures.size());
+    if (bench.options().distribution) all[t].distribution = batches[Expr::zero].take_distribution(times[t]);
+  }
+  for (const int index : wanted) {
+    const Measure& measure = measures[index];
+    const Plan plan = plan_of(measure, bench.expressions());
+    const std::vector<Estimate> late = starts_late(measure) ? solve_late_reach(bench, measure, times, accuracy) : std::vector<Estimate>();
+    for (std::size_t t = 0; t < times.size(); ++t) {
+      const auto at = [&](double time) { return batches[plan.stop].answer(plan.integrand.function, plan.reading, time); };
+      Estimate& estimate = all[t].means[index];
+      estimate = late.empty() ? at(measure.until.value_or(times[t])) : late[t];
+      if (late.empty() && measure.from > 0) estimate = apply(Op::add, estimate, apply(Op::negate, at(measure.from), at(measure.from)));
+      const double slack = safety * measure.roundings * unit_roundoff * estimate.bounds.magnitude();
+      if (slack > 0) estimate.bounds = apply(Op::add, estimate.bounds, Enclosure{{-slack, slack}});
+    }
+  }
+  return all;
+}
+
+}  // namespace peps

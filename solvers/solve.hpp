@@ -1,0 +1,90 @@
+// The results of a network, each with a proved bound on its error.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "../peps/network.hpp"
+#include "../peps/resources.hpp"
+#include "distribution.hpp"
+
+namespace peps {
+
+enum class Method : std::uint8_t {
+  automatic,
+  direct,
+  power,
+  gauss_seidel,
+  backward_gauss_seidel,
+  sor,
+  backward_sor,
+  bicgstab,
+  gmres,
+  arnoldi,
+  anderson,
+  aggregation,
+};
+
+/// In the order of `Method`.
+const std::vector<std::string>& method_names();
+/// Throws `InputError` if there is none of this name.
+Method method_named(std::string_view name);
+
+struct SolveOptions {
+  static constexpr double least_tolerance = 1e-14;
+
+  double tolerance = 1e-6;  ///< The relative error to prove for each result.
+  Method method = Method::automatic;
+  bool distribution = false;  ///< Also give the probability of every state.
+  Resources resources = {};
+
+  /// Throws `InputError` if an option is out of range.
+  void validate() const;
+};
+
+struct Result {
+  std::string name;
+  double value = 0;
+  double error = 0;  ///< A proved bound on the absolute error of `value`.
+};
+
+/// What a solve did.
+struct Effort {
+  std::vector<std::string> methods;  ///< In the order in which they were first used.
+  long sweeps = 0;                   ///< Passes over a descriptor.
+  double seconds = 0;
+  double compile_seconds = 0;  ///< The part spent finding the states and building descriptors.
+  double proof_seconds = 0;    ///< The part spent proving the bounds.
+  double descriptor_bytes = 0;
+
+  void used(std::string_view method);
+};
+
+struct Solution {
+  std::optional<double> time;  ///< None for the long run.
+  double states = 0;
+  double solved_states = 0;
+  double closed_classes = 0;
+  std::vector<Result> results;
+  std::vector<std::string> warnings;
+  Effort effort;  ///< For all the times that were solved together.
+  std::optional<Distribution> distribution;
+
+  /// Throws `InputError` if there is no result of this name.
+  const Result& operator[](std::string_view name) const;
+};
+
+/// The least memory that a solve needs for each state, and what it takes when it has enough.
+constexpr double least_bytes_per_state = 32;
+constexpr double usual_bytes_per_state = 72;
+
+/// The long-run results. Throws `InputError` if the model is at fault, and `LimitError` if there is no answer within the tolerance and the
+/// resources.
+Solution solve(const Network& network, const SolveOptions& options = {});
+
+/// The results at each of these times, or numbers of slots, from one pass.
+std::vector<Solution> solve_at(const Network& network, std::span<const double> times, const SolveOptions& options = {});
+
+}  // namespace peps

@@ -1,0 +1,28 @@
+// Which iterative methods to try, in order.
+#pragma once
+
+#include <vector>
+
+#include "accelerators.hpp"
+#include "solve.hpp"
+
+namespace peps {
+
+struct Scheme {
+  Method method;
+  Smoother smoother;
+  Accelerator accelerator;
+  double patience;  ///< The most sweeps worth waiting for, given what else there is to try.
+
+  [[nodiscard]] bool aggregates() const { return method == Method::aggregation; }
+  /// Beside the unknown and the right-hand side.
+  [[nodiscard]] double vectors() const;
+};
+
+/// The schemes for a method that need no more than this many vectors. `order` is the better one to sweep in.
+std::vector<Scheme> schemes_for(Method method, Order order, double vectors);
+
+/// The order that most of the chain's flow follows.
+Order order_of_flow(const Descriptor& q);
+
+}  // namespace peps

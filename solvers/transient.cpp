@@ -1,0 +1,240 @@
+// Uniformisation: the distribution at time t is a Poisson mixture of those after each step of P = I + Q / rate.
+// Nothing is subtracted, so the rounding error of every probability is relative. All times share one pass, which
+// ends as soon as what later steps could still add is known well enough.
+#include "transient.hpp"
+
+#include <fmt/core.h>
+
+#include "squaring.hpp"
+
+namespace peps {
+namespace {
+
+constexpr std::array readings{Reading::instant, Reading::integral};
+
+class Uniformisation {
+ public:
+  Uniformisation(Workbench& bench, const Chain& chain, const TransientQuestion& question, Accuracy accuracy)
+      : bench_(bench), chain_(chain), question_(question), accuracy_(accuracy),
+        moving_(bench.diagram().subtract(chain.states, chain.stopped)), q_(bench.compile({chain.states, moving_})),
+        p_(start()), scratch_(q_.size()), answers_(question.times.size()) {
+    const bool discrete = bench.network().discrete;
+    const double fastest = q_.max_exit_rate();
+    step_ = discrete || fastest == 0 ? 1 : 1 / (margin * fastest);
+    per_step_ = step_rounding(q_);
+    for (const double time : question.times) horizons_.emplace_back(time, step_, discrete);
+    plan_memory();
+  }
+
+  std::vector<Answers> solve() && {
+    const double last = std::ranges::max_element(horizons_, {}, &Horizon::last_step)->last_step();
+    const double squaring = squaring_cost(q_, question_, last, bench_.options().resources) / (q_.transitions / 2 + 400);
+    const double hopeless = std::max(accuracy_.tolerance, 1e-6) / per_step_;
+    double next_tail = accuracy_.tolerance / 4;
+    for (double next_look = 16;; ++steps_) {
+      record();
+      const double tail = largest_tail();
+      if (tail <= next_tail || steps_ >= next_look) {
+        if (tail <= next_tail) next_tail = tail / 30;
+        if (steps_ >= next_look) next_look = std::ceil(1.25 * steps_);
+        if (conclude(tail, last)) break;
+        if ((steps_ >= squaring && last > 2 * steps_) || (steps_ > hopeless && squaring < 100 * steps_)) return square();
+        if (steps_ > hopeless) break;
+      }
+      q_.multiply({Side::forward, 1, step_}, p_, scratch_);
+      std::swap(p_, scratch_);
+      ++bench_.effort().sweeps;
+      bench_.options().resources.report("stepping", steps_ / last);
+    }
+    bench_.effort().used("uniformisation");
+    const auto is_good = [&](const Answers& answers) { return accuracy_.is_met_by(answers.means); };
+    if (!std::ranges::all_of(answers_, is_good) && squaring < 1e6) return square();
+    return std::move(answers_);
+  }
+
+ private:
+  // Stepping a little faster than any state is left keeps the cancellation in P's diagonal small.
+  static constexpr double margin = 1.04;
+
+  // The weighted sums so far for one time: of each item's means, or else of the distributions.
+  struct Sums {
+    std::vector<Weighing> of_items;
+    std::array<Vector, 2> of_distributions;
+  };
+
+  Vector start() {
+    Vector p(q_.size());
+    bench_.fill(chain_.states, chain_.start, 1 / static_cast<double>(bench_.count(chain_.start)), p);
+    if (!chain_.weights.empty()) bench_.scatter(chain_.states, chain_.start, chain_.weights.data(), p.data());
+    return p;
+  }
+
+  [[nodiscard]] bool needs(Reading reading) const {
+    return (reading == Reading::instant && question_.wants_distribution) ||
+           std::ranges::count(question_.items, reading, &TransientQuestion::Item::reading) > 0;
+  }
+
+  void tabulate(std::size_t item, Vector& values) {
+    const TransientQuestion::Item& asked = question_.items[item];
+    bench_.tabulate(asked.integrand, chain_.states, asked.reading == Reading::integral ? moving_ : chain_.states, values);
+  }
+
+  // Keeps a vector for each item or for each time, whichever are fewer.
+  void plan_memory() {
+    const std::size_t by_time = question_.times.size() * static_cast<std::size_t>(std::ranges::count_if(readings, [&](Reading r) { return needs(r); }));
+    const bool by_item = !question_.wants_distribution && question_.items.size() <= by_time;
+    const auto vectors = static_cast<double>((by_item ? question_.items.size() : by_time) + 2);
+    bench_.space().require_room(chain_.states, vectors * sizeof(double));
+    spare_vectors_ = bench_.options().resources.memory / static_cast<double>(sizeof(double) * q_.size()) - vectors;
+    sums_.resize(question_.times.size());
+    for (Sums& sums : sums_) {
+      sums.of_items.resize(by_item ? question_.items.size() : 0);
+      for (const Reading reading : readings) {
+        if (!by_item && needs(reading)) sums.of_distributions[static_cast<std::size_t>(reading)] = Vector(q_.size());
+      }
+    }
+    for (std::size_t i = 0; by_item && i < question_.items.size(); ++i) tabulate(i, tables_.emplace_back(q_.size()));
+  }
+
+  void record() {
+    for (std::size_t i = 0; i < tables_.size(); ++i) {
+      std::optional<Weighing> now;
+      for (std::size_t t = 0; t < sums_.size(); ++t) {
+        const double weight = horizons_[t].weight(question_.items[i].reading, steps_);
+        if (weight == 0) continue;
+        if (!now) now = weigh(p_, tables_[i]);
+        sums_[t].of_items[i] += {{weight * now->total.value(), 0}, weight * now->magnitude};
+      }
+    }
+    for (std::size_t t = 0; t < sums_.size(); ++t) {
+      for (const Reading reading : readings) {
+        Vector& sum = sums_[t].of_distributions[static_cast<std::size_t>(reading)];
+        const double weight = sum.size() > 0 ? horizons_[t].weight(reading, steps_) : 0;
+        if (weight > 0) combine(sum, {{1, &sum}, {weight, &p_}});
+      }
+    }
+  }
+
+  double largest_tail() {
+    double tail = 0;
+    for (Horizon& horizon : horizons_) tail = std::max(tail, horizon.weight_after(Reading::instant, steps_));
+    return tail;
+  }
+
+  // The rounding of the steps so far: in total variation, or else relative to each probability.
+  [[nodiscard]] ErrorBound::Either rounding() const {
+    const double error = (steps_ + 1) * per_step_;
+    return {std::expm1(2 * error), bench_.network().discrete ? DBL_MAX : std::expm1(error * margin / (margin - 1))};
+  }
+
+  // A distribution, and how far in total variation every later step is from it.
+  struct Future {
+    const Vector* near;
+    double distance;
+  };
+
+  Future look_ahead(double last) {
+    if (!classes_) classes_ = bench_.closed_classes(chain_);
+    if (classes_->cycles.empty()) {  // Only the probability that is not yet absorbed can still move.
+      bench_.tabulate({Expr::one}, chain_.states, bench_.diagram().subtract(chain_.states, classes_->deadlocks), scratch_);
+      return {&p_, safety * weigh(p_, scratch_).magnitude + 2 * rounding().absolute};
+    }
+    // The limit costs a solve, so it waits until the steps have all but stopped changing, with many still to go.
+    if (!tried_limit_ && last - steps_ > 1000 + steps_ && spare_vectors_ >= 5) {
+      q_.multiply({Side::forward, 0, step_}, p_, scratch_);
+      tried_limit_ = norm(scratch_) * steps_ < 1e-3;
+      if (tried_limit_) find_limit();
+    }
+    if (!limit_) return {&p_, 1};
+    combine(scratch_, {{1, &p_}, {-1, &limit_->p}});  // Steps never take the chain further from its limit.
+    return {&limit_->p, safety * norm(scratch_) + 2 * limit_->bound.absolute + rounding().absolute};
+  }
+
+  void find_limit() {
+    double wanted = accuracy_.tolerance;
+    for (const Estimate& mean : answers_[0].means) wanted = std::min(wanted, accuracy_.tolerance * std::abs(mean.value) / mean.range.magnitude());
+    try {
+      limit_ = long_run_means(bench_, chain_, {}, accuracy_, std::max(wanted / 16, 1e-14)).distribution;
+    } catch (const LimitError&) {
+      limit_.reset();  // Stepping on still gives an answer.
+    }
+  }
+
+  // Estimates everything as if this step were the last. True if more steps would not help.
+  bool conclude(double tail, double last) {
+    const Future future = last > 2 * steps_ || limit_ ? look_ahead(last) : Future{&p_, 1};
+    for (Answers& answers : answers_) answers.means.clear();
+    for (std::size_t i = 0; i < question_.items.size(); ++i) {
+      if (tables_.empty()) tabulate(i, scratch_);
+      const Vector& values = tables_.empty() ? scratch_ : tables_[i];
+      const Weighing ahead = weigh(*future.near, values);
+      for (std::size_t t = 0; t < sums_.size(); ++t) answers_[t].means.push_back(estimate(t, i, values, ahead, future.distance));
+    }
+    const double unknown = tail * std::min(1.0, future.distance);
+    const bool is_stuck = tail == 0 || future.distance < 4 * rounding().absolute + (limit_ ? 4 * limit_->bound.absolute : 0);
+    const auto is_good = [&](const Answers& answers) { return accuracy_.is_met_by(answers.means); };
+    const bool done = is_stuck || (std::ranges::all_of(answers_, is_good) && (!question_.wants_distribution || unknown <= accuracy_.floor));
+    for (std::size_t t = 0; done && question_.wants_distribution && t < sums_.size(); ++t) {
+      Vector& sum = sums_[t].of_distributions[0];
+      combine(sum, {{1, &sum}, {horizons_[t].weight_after(Reading::instant, steps_), future.near}});
+      for (double& entry : sum) entry = std::max(entry, 0.0);
+      answers_[t].distribution = {std::move(sum), {unknown + Horizon::lost, horizons_[t].relative_error(), rounding()}};
+    }
+    return done;
+  }
+
+  Estimate estimate(std::size_t t, std::size_t item, const Vector& values, const Weighing& ahead, double distance) {
+    const Reading reading = question_.items[item].reading;
+    Horizon& horizon = horizons_[t];
+    const Weighing past = tables_.empty() ? weigh(sums_[t].of_distributions[static_cast<std::size_t>(reading)], values) : sums_[t].of_items[item];
+    const Interval range{ahead.least, ahead.most};
+    const double total = horizon.total(reading);
+    const double rest = horizon.weight_after(reading, steps_);
+    const double value = past.total.value() + rest * ahead.total.value();
+    const double future = std::min(distance * range.magnitude(), range.magnitude() + ahead.magnitude);
+    const double drift = std::min(rounding().absolute * range.magnitude() * total, rounding().relative * past.magnitude);
+    const double error = drift + rest * 2 * future + Horizon::lost * total * range.magnitude() +
+                         (horizon.relative_error() + 8 * unit_roundoff) * (past.magnitude + rest * ahead.magnitude);
+    return Estimate::near(value, safety * error, range_over(reading, total, range));
+  }
+
+  std::vector<Answers> square() {
+    bench_.effort().used("squaring");
+    return solve_by_squaring(q_, start(), question_, bench_.network().discrete,
+                             [&](std::size_t item, Vector& values) { tabulate(item, values); }, bench_.options().resources);
+  }
+
+  Workbench& bench_;
+  const Chain& chain_;
+  const TransientQuestion& question_;
+  Accuracy accuracy_;
+  Set moving_;
+  Descriptor q_;
+  Vector p_;
+  Vector scratch_;
+  std::vector<Answers> answers_;
+  double step_ = 1;
+  double per_step_ = 0;  // The relative rounding of one step's sums.
+  double steps_ = 0;
+  double spare_vectors_ = 0;
+  std::vector<Horizon> horizons_;
+  std::vector<Vector> tables_;
+  std::vector<Sums> sums_;
+  std::optional<ClosedClasses> classes_;
+  bool tried_limit_ = false;
+  std::optional<Probabilities> limit_;
+};
+
+}  // namespace
+
+Interval range_over(Reading reading, double time, Interval range) {
+  return reading == Reading::instant ? range : apply(Op::multiply, Enclosure{range}, Enclosure{{time, time}});
+}
+
+double step_rounding(const Descriptor& q) { return safety * (2.0 * q.widest + q.rate_roundings + 8) * unit_roundoff; }
+
+std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question, Accuracy accuracy) {
+  return Uniformisation(bench, chain, question, accuracy).solve();
+}
+
+}  // namespace peps

@@ -1,0 +1,98 @@
+#include "workbench.hpp"
+
+#include <fmt/core.h>
+
+#include "stopwatch.hpp"
+
+namespace peps {
+namespace {
+
+StateSpace explore(const Network& network, const SolveOptions& options, Effort& effort) {
+  const Stopwatch stopwatch(effort.compile_seconds);
+  return {network, options.resources, least_bytes_per_state};
+}
+
+}  // namespace
+
+Workbench::Workbench(const Network& network, const SolveOptions& options, Effort& effort)
+    : options_(options),
+      effort_(effort),
+      space_(explore(network, options, effort)),
+      compiler_(network, space_.diagram(), options.resources),
+      tabulator_(space_.diagram(), expressions(), options.resources) {}
+
+Chain Workbench::chain(Set start, Expr stop) {
+  if (stop == Expr::zero && start == space_.start()) return {space_.reachable(), Set::empty, start};
+  const Stopwatch stopwatch(effort_.compile_seconds);
+  Explorer& explorer = space_.explorer();
+  const Set moving = explorer.descendants(explorer.select(space_.reachable(), expressions().negation(stop)), start);
+  const Set states = diagram().unite(start, diagram().unite(moving, explorer.successors(moving)));
+  return {states, diagram().subtract(states, moving), start};
+}
+
+ClosedClasses Workbench::closed_classes(const Chain& chain) {
+  const Stopwatch stopwatch(effort_.compile_seconds);
+  const ClosedClasses& all = space_.closed_classes();
+  const Set moving = diagram().subtract(chain.states, chain.stopped);
+  ClosedClasses classes{diagram().unite(chain.stopped, diagram().intersect(all.deadlocks, moving))};
+  for (const Set cycle : all.cycles) {
+    if (diagram().intersect(cycle, moving) == cycle) classes.cycles.push_back(cycle);
+  }
+  classes.count = diagram().count(classes.deadlocks) + static_cast<double>(classes.cycles.size());
+  return classes;
+}
+
+Descriptor Workbench::compile(const Subchain& chain) {
+  const Stopwatch stopwatch(effort_.compile_seconds);
+  space_.require_room(chain.states, least_bytes_per_state);
+  Descriptor q = compiler_.compile(chain);
+  effort_.descriptor_bytes = std::max(effort_.descriptor_bytes, static_cast<double>(q.bytes()));
+  return q;
+}
+
+// A restart about as fast as an ordinary move keeps the chain's scale, whatever the unit of time.
+Subchain Workbench::restarting(const Chain& chain, Set states, Set moving) {
+  const double usual = moving == Set::empty ? 1 : compiler_.exit_rate(diagram().unrank(moving, 0));
+  return {states, moving, chain.start, chain.weights, std::ldexp(1, std::ilogb(usual))};
+}
+
+void Workbench::tabulate(const Integrand& integrand, Set states, Set part, Vector& values) {
+  const std::span<double> packed(values.data() + (count(states) - count(part)), count(part));
+  if (!packed.empty()) tabulator_(part, integrand.function, packed.data());
+  if (!expressions()[integrand.function].range.is_finite()) {
+    const auto bad = std::ranges::find_if(packed, [](double value) { return !std::isfinite(value); });
+    if (bad != packed.end()) {
+      const State state = diagram().unrank(part, static_cast<double>(bad - packed.begin()));
+      throw InputError(integrand.place, fmt::format("this is {} in the state {}", std::isnan(*bad) ? "undefined" : "infinite",
+                                                    network().describe(state)),
+                       "give it a value there, as in 'st Q > 0 ? 1 / st Q : 0'");
+    }
+  }
+  // The values were written at the far end, so moving each run down overwrites none that is still to move.
+  double* end = values.data();
+  const double* next = packed.data();
+  diagram().for_each_run(states, part, [&](std::size_t first, std::size_t size) {
+    std::fill(end, values.data() + first, 0.0);
+    if (next != values.data() + first) std::copy(next, next + size, values.data() + first);
+    next += size;
+    end = values.data() + first + size;
+  });
+  std::fill(end, values.end(), 0.0);
+}
+
+void Workbench::fill(Set states, Set part, double value, Vector& values) {
+  diagram().for_each_run(states, part, [&](std::size_t first, std::size_t size) { std::fill_n(&values[first], size, value); });
+}
+
+void Workbench::gather(Set states, Set part, const double* whole, double* packed) {
+  diagram().for_each_run(states, part, [&](std::size_t first, std::size_t size) { packed = std::copy_n(whole + first, size, packed); });
+}
+
+void Workbench::scatter(Set states, Set part, const double* packed, double* whole) {
+  diagram().for_each_run(states, part, [&](std::size_t first, std::size_t size) {
+    std::copy_n(packed, size, whole + first);
+    packed += size;
+  });
+}
+
+}  // namespace peps

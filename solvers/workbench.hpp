@@ -1,0 +1,90 @@
+// What all the solves of one network share, and the chains that its measures ask about.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "../peps/compiler.hpp"
+#include "../peps/state_space.hpp"
+#include "../peps/tabulate.hpp"
+#include "means.hpp"
+#include "solve.hpp"
+
+namespace peps {
+
+/// The network's chain from some start, stopped where it first enters some set.
+struct Chain {
+  Set states;
+  Set stopped;
+  Set start;
+  std::vector<double> weights = {};  ///< Of the start's members, positive and adding up to about 1. By default equal.
+};
+
+/// A function of the state, and where it was written.
+struct Integrand {
+  Expr function;
+  Place place = {};
+};
+
+/// How good means must be: within `tolerance` of their value, or within `floor` of the largest that they could be.
+struct Accuracy {
+  double tolerance;
+  double floor;
+
+  [[nodiscard]] Accuracy operator/(double factor) const { return {tolerance / factor, floor / factor}; }
+  [[nodiscard]] bool is_met_by(std::span<const Estimate> means) const {
+    return std::ranges::all_of(means, [&](const Estimate& mean) { return mean.meets(tolerance, floor); });
+  }
+};
+
+/// Probabilities over a chain's states. Each mean under them is within `bound` of the true one.
+struct Probabilities {
+  Vector p;
+  ErrorBound bound = {};
+};
+
+class Workbench {
+ public:
+  /// Its arguments must outlive it.
+  Workbench(const Network& network, const SolveOptions& options, Effort& effort);
+
+  [[nodiscard]] const Network& network() const { return space_.network(); }
+  [[nodiscard]] const SolveOptions& options() const { return options_; }
+  Effort& effort() { return effort_; }
+  StateSpace& space() { return space_; }
+  Diagram& diagram() { return space_.diagram(); }
+  Expressions& expressions() { return space_.explorer().expressions(); }
+  [[nodiscard]] std::size_t count(Set set) const { return static_cast<std::size_t>(space_.diagram().count(set)); }
+
+  /// The chain from `start`, stopped where `stop` holds.
+  Chain chain(Set start, Expr stop);
+
+  /// Its stopped states count as deadlocks.
+  ClosedClasses closed_classes(const Chain& chain);
+
+  /// Throws `LimitError` first if the states would not fit the memory.
+  Descriptor compile(const Subchain& chain);
+
+  /// The chain on `states`, in which those outside `moving` lead through a hub back to the start.
+  Subchain restarting(const Chain& chain, Set states, Set moving);
+
+  /// Writes the function's value in the members of `part`, a subset of `states`, and zero elsewhere.
+  /// Throws `InputError` where it is not finite.
+  void tabulate(const Integrand& integrand, Set states, Set part, Vector& values);
+
+  /// Writes `value` in the members of `part`.
+  void fill(Set states, Set part, double value, Vector& values);
+
+  /// Copies entries between a vector over `states` and one over its subset `part`.
+  void gather(Set states, Set part, const double* whole, double* packed);
+  void scatter(Set states, Set part, const double* packed, double* whole);
+
+ private:
+  const SolveOptions& options_;
+  Effort& effort_;
+  StateSpace space_;
+  Compiler compiler_;
+  Tabulator tabulator_;
+};
+
+}  // namespace peps

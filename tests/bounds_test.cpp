@@ -1,0 +1,117 @@
+// The truth lies within every reported bound, on stiff random models. PEPS_RANDOM_MODELS sets how many.
+#include <cstdlib>
+
+#include "exact.hpp"
+#include "random_network.hpp"
+#include "support.hpp"
+
+namespace peps::test {
+namespace {
+
+unsigned model_count(unsigned usual) {
+  const char* const wanted = std::getenv("PEPS_RANDOM_MODELS");
+  return wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : usual;
+}
+
+void ask(Network& network, const Measure& measure) {
+  network.queries.push_back({"r" + std::to_string(network.queries.size()), network.add_measure(measure)});
+}
+
+void ask_every_kind(RandomNetwork& random) {
+  Network& network = random.network;
+  Expressions& pool = network.expressions;
+  const int last = static_cast<int>(network.automata.size()) - 1;
+  const Expr far = pool.make(Op::all, {pool.within(network.variable(0), {1, 1}), pool.truth(network.variable(last))});
+  const Expr during = pool.make(Op::any, {random.condition(), random.condition()});
+  ask(network, {.function = random.fraction()});
+  ask(network, {.function = far});
+  ask(network, {.function = pool.plus(network.variable(last), -1)});
+  ask(network, {.kind = Measure::Kind::reach, .goal = far, .during = during});
+  ask(network, {.kind = Measure::Kind::accumulated, .goal = far, .until = infinity});
+  ask(network, {.kind = Measure::Kind::accumulated, .function = random.fraction(), .goal = far});
+}
+
+std::vector<long double> truths(const Network& network, double time) {
+  const ReferenceChain chain(network);
+  std::vector<long double> values;
+  for (const Measure& measure : network.measures) values.push_back(exact_measure(network, chain, measure, time));
+  return values;
+}
+
+// The slack is for the reference's own rates, which are long doubles, and for its vanishing discount.
+void expect_within_bounds(const Solution& solution, const std::vector<long double>& truth) {
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    const Result& result = solution.results[i];
+    EXPECT_TRUE(result.value == truth[i] || std::abs(result.value - truth[i]) <= result.error + 1e-17L * std::abs(truth[i]) + 1e-40L)
+        << result.name << " = " << testing::PrintToString(result.value) << " +- " << result.error << ", off by " << result.value - truth[i];
+  }
+}
+
+TEST(Bounds, HoldForEveryMethodOnLargeNumbersOfStiffModels) {
+  std::vector<unsigned> answered(method_names().size());
+  unsigned reducible = 0;
+  const unsigned count = model_count(60);
+  for (unsigned seed = 0; seed < count; ++seed) {
+    RandomNetwork random(seed, {.most_automata = 3, .spread = 12});
+    ask_every_kind(random);
+    const std::vector<long double> truth = truths(random.network, infinity);
+    const Findings findings = check(random.network);
+    reducible += findings.transient_states > 0 || findings.closed_classes > 1 ? 1 : 0;
+    for (std::size_t method = 0; method < answered.size(); ++method) {
+      SCOPED_TRACE(testing::Message() << "seed " << seed << ", " << method_names()[method]);
+      try {
+        expect_within_bounds(solve(random.network, {.method = static_cast<Method>(method)}), truth);
+        ++answered[method];
+      } catch (const LimitError& error) {
+        EXPECT_NE(static_cast<Method>(method), Method::automatic) << error.what();
+      }
+    }
+  }
+  EXPECT_GT(reducible, count / 5);
+  std::cout << count << " models, " << reducible << " reducible. Answered:\n";
+  for (std::size_t method = 0; method < answered.size(); ++method) {
+    std::cout << "  " << method_names()[method] << ": " << answered[method] << '\n';
+    EXPECT_GT(answered[method], count / 5) << method_names()[method];
+  }
+}
+
+TEST(Bounds, HoldAtLargeAndSmallTimes) {
+  for (unsigned seed = 0; seed < model_count(40); ++seed) {
+    SCOPED_TRACE(seed);
+    const bool discrete = seed % 4 == 0;
+    RandomNetwork random(seed, {.most_automata = 2, .spread = seed % 2 == 0 ? 2.0 : 12.0, .discrete = discrete});
+    ask_every_kind(random);
+    const double time = discrete ? std::floor(std::pow(10, 7 * std::pow(random.uniform(), 3))) : std::pow(10, 12 * random.uniform() - 4);
+    const double from = discrete ? std::ceil(time / 3) : time / 3;
+    Measure late = random.network.measures[3];
+    late.from = from;
+    ask(random.network, late);
+    ask(random.network, {.kind = Measure::Kind::accumulated, .function = random.fraction(), .from = from, .until = 2 * time});
+    const std::vector<Solution> solutions = solve_at(random.network, std::array{time, 0.0});
+    expect_within_bounds(solutions[0], truths(random.network, time));
+    expect_within_bounds(solutions[1], truths(random.network, 0));
+    expect_within_bounds(solve(random.network), truths(random.network, infinity));
+  }
+}
+
+TEST(Bounds, HoldForTheDistributionOfReducibleModels) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    RandomNetwork random(seed, {.most_automata = 2, .most_states = 3, .spread = 6});
+    Network& network = random.network;
+    const ReferenceChain chain(network);
+    const Distribution found = solve(network, {.method = seed % 2 == 0 ? Method::automatic : Method::gmres, .distribution = true}).distribution.value();
+    long double distance = 0;
+    for (std::size_t i = 0; i < chain.states.size(); ++i) {
+      ASSERT_EQ(found.state(i), chain.states[i]);
+      Expressions& pool = network.expressions;
+      const auto is = [&](int a) { return pool.within(network.variable(a), {chain.states[i][a], chain.states[i][a]}); };
+      distance += std::abs(found.probabilities()[i] - exact_measure(network, chain, {.function = pool.make(Op::all, {is(0), is(1)})}, infinity));
+      EXPECT_GE(found.probabilities()[i], 0);
+    }
+    EXPECT_LE(distance / 2, found.error()) << seed;
+    EXPECT_LE(found.error(), 2e-6) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace peps::test
