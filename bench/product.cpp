@@ -16,12 +16,16 @@ namespace {
 class Csr {
  public:
   explicit Csr(const Descriptor& q)
-      : size_(q.size()), values_(static_cast<std::size_t>(q.transitions) + size_), indices_(values_.size() / 2 + size_ / 2 + 2),
-        columns_(reinterpret_cast<std::uint32_t*>(indices_.data())), first_(columns_ + values_.size()) {
+      : size_(q.size()),
+        values_(static_cast<std::size_t>(q.transitions) + size_),
+        indices_(values_.size() / 2 + size_ / 2 + 2),
+        columns_(reinterpret_cast<std::uint32_t*>(indices_.data())),
+        first_(columns_ + values_.size()) {
     const auto for_each_entry = [&](const auto& visit) {
       for (std::size_t block = 0; block < q.blocks(); ++block) {
         q.for_each_transition(block, visit);
-        for (std::size_t i = 0; i < q.size_of(block); ++i) visit(q.starts[block] + i, q.starts[block] + i, -q.exit_rate(block, i));
+        for (std::size_t i = 0; i < q.size_of(block); ++i)
+          visit(q.starts[block] + i, q.starts[block] + i, -q.exit_rate(block, i));
       }
     };
     std::vector<std::uint32_t> next(size_ + 1);
@@ -39,10 +43,14 @@ class Csr {
     const auto boundary = [&](std::size_t share) {
       return std::lower_bound(first_, first_ + size_, values_.size() * share / shares) - first_;
     };
-    tbb::parallel_for(std::size_t{0}, shares, [&](std::size_t share) { multiply_rows(boundary(share), boundary(share + 1), x.data(), y.data()); });
+    tbb::parallel_for(std::size_t{0}, shares, [&](std::size_t share) {
+      multiply_rows(boundary(share), boundary(share + 1), x.data(), y.data());
+    });
   }
 
-  [[nodiscard]] double bytes() const { return static_cast<double>((values_.size() + indices_.size()) * sizeof(double)); }
+  [[nodiscard]] double bytes() const {
+    return static_cast<double>((values_.size() + indices_.size()) * sizeof(double));
+  }
 
  private:
   void multiply_rows(std::size_t first, std::size_t last, const double* x, double* __restrict y) const {
@@ -86,7 +94,8 @@ void race(std::span<Kernel> kernels) {
         for (int i = 0; i < repeats; ++i) {
           const auto start = std::chrono::steady_clock::now();
           kernel.run();
-          kernel.best = std::min(kernel.best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+          kernel.best =
+              std::min(kernel.best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
         }
       });
     }
@@ -104,7 +113,7 @@ double measure(std::span<const std::string> words) {
   const Network network = load(words[0]).network(grid[0]);
   const Resources resources;
   const StateSpace space(network, resources);
-  const Descriptor q = Compiler(network, space.diagram(), resources).compile({space.reachable()}, getenv("CUT") ? std::optional(atoi(getenv("CUT"))) : std::nullopt);
+  const Descriptor q = Compiler(network, space.diagram(), resources).compile({space.reachable()});
   const Csr csr(q);
   PreciseVector precise{Vector(q.size())};
   Vector& x = precise.high;
@@ -125,8 +134,10 @@ double measure(std::span<const std::string> words) {
   race(kernels);
   const auto states = static_cast<double>(q.size());
   const auto ns = [&](std::size_t kernel) { return kernels[kernel].best * 1e9 / states; };
-  fmt::print("| {} | {} | {:.0f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.1f} | {:.1f}x | {:.2f}x |\n", label, format_count(states),
-             csr.bytes() / states, static_cast<double>(q.bytes()) / states, ns(0), ns(1), ns(3), ns(4), ns(5), ns(6), ns(0) / ns(1), ns(2) / ns(1));
+  fmt::print(
+      "| {} | {} | {:.0f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.1f} | {:.1f}x | {:.2f}x |\n",
+      label, format_count(states), csr.bytes() / states, static_cast<double>(q.bytes()) / states, ns(0), ns(1), ns(3),
+      ns(4), ns(5), ns(6), ns(0) / ns(1), ns(2) / ns(1));
   return ns(0) / ns(1);
 }
 
@@ -143,9 +154,11 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "usage: {} MODEL [NAME=VALUE ...] ...\n", argv[0]);
     return 2;
   }
-  fmt::print("Bytes and nanoseconds are for one state, on two threads.\n\n"
-             "| Model | States | CSR bytes | Our bytes | CSR ns | Forward ns | Backward ns | Ascending sweep ns | Descending sweep ns "
-             "| Precise ns | Against CSR | Against one thread |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+  fmt::print(
+      "Bytes and nanoseconds are for one state, on two threads.\n\n"
+      "| Model | States | CSR bytes | Our bytes | CSR ns | Forward ns | Backward ns | Ascending sweep ns | Descending "
+      "sweep ns "
+      "| Precise ns | Against CSR | Against one thread |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   double logarithms = 0;
   for (const std::vector<std::string>& words : models) logarithms += std::log(peps::measure(words));
   fmt::print("\nGeometric mean against CSR: {:.2f}x\n", std::exp(logarithms / static_cast<double>(models.size())));

@@ -55,7 +55,8 @@ std::string listed(std::vector<std::string> items, std::string_view separator) {
 std::vector<std::string> described(const std::vector<Findings::LocalStates>& automata, std::string_view link) {
   std::vector<std::string> lines;
   lines.reserve(automata.size());
-  for (const auto& [automaton, states] : automata) lines.push_back(fmt::format("{}{}{}", automaton, link, listed(states, ", ")));
+  for (const auto& [automaton, states] : automata)
+    lines.push_back(fmt::format("{}{}{}", automaton, link, listed(states, ", ")));
   return lines;
 }
 
@@ -66,12 +67,14 @@ std::string to_text(const Parameters& parameters, const Findings& findings, doub
   };
   text += fmt::format("{}, {}\n", counted(static_cast<double>(findings.automata), "automaton", "automata"),
                       counted(static_cast<double>(findings.events), "event", "events"));
-  text += fmt::format("{} of {} in the product space\n", counted(findings.states, "reachable state", "reachable states"),
-                      format_count(findings.product_states));
+  text +=
+      fmt::format("{} of {} in the product space\n", counted(findings.states, "reachable state", "reachable states"),
+                  format_count(findings.product_states));
   text += fmt::format("{}, {}, {}\n", counted(findings.closed_classes, "closed class", "closed classes"),
                       counted(findings.transient_states, "transient state", "transient states"),
                       counted(findings.deadlocks, "deadlock", "deadlocks"));
-  text += fmt::format("Memory to solve: {}, and at least {}; the limit is {}\n", format_bytes(findings.states * usual_bytes_per_state),
+  text += fmt::format("Memory to solve: {}, and at least {}; the limit is {}\n",
+                      format_bytes(findings.states * usual_bytes_per_state),
                       format_bytes(findings.states * least_bytes_per_state), format_bytes(memory));
   if (const auto& deadlock = findings.nearest_deadlock) {
     std::vector<std::string> lines{fmt::format("start: {}", deadlock->start)};
@@ -82,7 +85,8 @@ std::string to_text(const Parameters& parameters, const Findings& findings, doub
   section("Events whose rate is a truth value, so 0 or 1", findings.truth_value_rates);
   section("States that are never entered", described(findings.never_entered, ": "));
   std::vector<std::string> lines;
-  for (const auto& [event, automata] : findings.blockers) lines.push_back(fmt::format("{}: {}", event, listed(described(automata, " in "), "; ")));
+  for (const auto& [event, automata] : findings.blockers)
+    lines.push_back(fmt::format("{}: {}", event, listed(described(automata, " in "), "; ")));
   section("States that block a synchronised event", lines);
   return text;
 }

@@ -64,7 +64,8 @@ Status run_solve(Job& job, const std::vector<double>& times, const std::string& 
   if (!save.empty()) distributions.emplace(saved.emplace(save).stream());
   job.options.distribution = saved.has_value();
   const auto work = [&](const Parameters& parameters, const Network& network) {
-    const std::vector<Solution> solutions = times.empty() ? std::vector{solve(network, job.options)} : solve_at(network, times, job.options);
+    const std::vector<Solution> solutions =
+        times.empty() ? std::vector{solve(network, job.options)} : solve_at(network, times, job.options);
     for (const std::string& warning : solutions[0].warnings) job.terminal.say(warning);
     for (const Solution& solution : solutions) {
       if (distributions) distributions->write(network, parameters, solution, job.options.resources);

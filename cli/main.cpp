@@ -30,12 +30,17 @@ CLI::App* add_command(CLI::App& app, const std::string& name, const std::string&
   CLI::App* const command = app.add_subcommand(name, summary);
   command->callback([&arguments, name] { arguments.command = name; });
   command->add_option("MODEL", arguments.model, "A .san file, or - for standard input")->required()->type_name("");
-  command->add_option("-D", arguments.definitions, "Overrides an identifier; a list (1,2,5) or a range (1:10, 0:0.1:1) sweeps it")
+  command
+      ->add_option("-D", arguments.definitions,
+                   "Overrides an identifier; a list (1,2,5) or a range (1:10, 0:0.1:1) sweeps it")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
-  command->add_option("--dialect", arguments.dialect, "modern, peps2003 or peps2007, for a file that states none")->type_name("NAME");
-  command->add_option("--threads", arguments.solving.resources.threads, "Default: as many as the process may use")->type_name("N");
-  command->add_option("--memory", arguments.memory, "As 512M or 8G. Default: what the process may use")->type_name("SIZE");
+  command->add_option("--dialect", arguments.dialect, "modern, peps2003 or peps2007, for a file that states none")
+      ->type_name("NAME");
+  command->add_option("--threads", arguments.solving.resources.threads, "Default: as many as the process may use")
+      ->type_name("N");
+  command->add_option("--memory", arguments.memory, "As 512M or 8G. Default: what the process may use")
+      ->type_name("SIZE");
   command->add_option("-o,--output", arguments.output, "Writes to a file, not to standard output")->type_name("FILE");
   if (name == "export") return command;
   CLI::Option* const json = command->add_flag("--json", arguments.json, "One JSON line for each point and time");
@@ -46,13 +51,20 @@ CLI::App* add_command(CLI::App& app, const std::string& name, const std::string&
 void declare(CLI::App& app, Arguments& arguments) {
   app.set_version_flag("--version", "peps " PEPS_VERSION);
   app.require_subcommand(0, 1);
-  CLI::App* const solve = add_command(app, "solve", "Results in the long run or at given times, each with a proved error bound", arguments);
-  solve->add_option("--time", arguments.times, "Solves at these times, or numbers of slots: a list or a range")->type_name("T,...");
-  solve->add_option("--result", arguments.reading.results, "Adds a result")->type_name("NAME=EXPR")->allow_extra_args(false);
+  CLI::App* const solve =
+      add_command(app, "solve", "Results in the long run or at given times, each with a proved error bound", arguments);
+  solve->add_option("--time", arguments.times, "Solves at these times, or numbers of slots: a list or a range")
+      ->type_name("T,...");
+  solve->add_option("--result", arguments.reading.results, "Adds a result")
+      ->type_name("NAME=EXPR")
+      ->allow_extra_args(false);
   solve->add_flag("--marginals", arguments.reading.marginals, "Adds the probability of each state of each automaton");
   solve->add_option("--save", arguments.save, "Writes the probability of every state")->type_name("FILE.csv");
-  solve->add_option("--tolerance", arguments.solving.tolerance, "The relative error to prove")->type_name("X")->capture_default_str();
-  solve->add_option("--method", arguments.method, fmt::format("For experts: {}", fmt::join(method_names(), ", ")))->type_name("NAME");
+  solve->add_option("--tolerance", arguments.solving.tolerance, "The relative error to prove")
+      ->type_name("X")
+      ->capture_default_str();
+  solve->add_option("--method", arguments.method, fmt::format("For experts: {}", fmt::join(method_names(), ", ")))
+      ->type_name("NAME");
   add_command(app, "check", "Sizes, the memory needed, deadlocks, and events and states that look wrong", arguments);
   add_command(app, "export", "The model in another tool's format", arguments)
       ->add_option("--to", arguments.format, "mtx (Matrix Market) or dot (Graphviz)")
@@ -77,7 +89,8 @@ std::string nearest_word(const CLI::App& app) {
 std::vector<double> parse_times(const std::optional<std::string>& text) {
   std::vector<double> times;
   for (const Parameter::Value& value : text ? parse_values(*text) : std::vector<Parameter::Value>()) {
-    if (const auto* word = std::get_if<std::string>(&value)) throw InputError(fmt::format("the time '{}' is not a number", *word));
+    if (const auto* word = std::get_if<std::string>(&value))
+      throw InputError(fmt::format("the time '{}' is not a number", *word));
     times.push_back(std::get<double>(value));
   }
   return times;
@@ -106,10 +119,12 @@ Status run(Arguments& arguments, Terminal& terminal) {
   const bool is_csv = arguments.csv || (!arguments.json && arguments.output.ends_with(".csv"));
   const bool is_json = arguments.json || arguments.output.ends_with(".json") || arguments.output.ends_with(".jsonl");
 
-  Model model = arguments.model == "-" ? read(std::cin, "<stdin>", arguments.reading) : load(arguments.model, arguments.reading);
+  Model model =
+      arguments.model == "-" ? read(std::cin, "<stdin>", arguments.reading) : load(arguments.model, arguments.reading);
   catch_signals();
   Output output(arguments.output);
-  Job job{std::move(model), std::move(grid), is_csv ? Format::csv : is_json ? Format::json : Format::table, options, terminal, output};
+  Job job{std::move(model), std::move(grid), is_csv ? Format::csv : is_json ? Format::json : Format::table,
+          options,          terminal,        output};
   if (arguments.command == "solve") return run_solve(job, times, arguments.save);
   return arguments.command == "check" ? run_check(job) : run_export(job, arguments.format);
 }

@@ -28,7 +28,8 @@ Output::~Output() {
   if (!keeps_) {
     fs::remove(draft_, ignored);
   } else if (draft_ != path_) {
-    std::cerr << "peps: " << path_.string() << " is unchanged, and the finished rows are in " << draft_.string() << '\n';
+    std::cerr << "peps: " << path_.string() << " is unchanged, and the finished rows are in " << draft_.string()
+              << '\n';
   }
 }
 
@@ -36,7 +37,8 @@ std::ostream& Output::stream() { return path_.empty() ? std::cout : file_; }
 
 void Output::flush() {
   if (stream().flush()) return;
-  throw LimitError(fmt::format("cannot write {}: {}", path_.empty() ? "the output" : path_.string(), std::generic_category().message(errno)));
+  throw LimitError(fmt::format("cannot write {}: {}", path_.empty() ? "the output" : path_.string(),
+                               std::generic_category().message(errno)));
 }
 
 void Output::commit() {

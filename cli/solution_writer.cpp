@@ -36,8 +36,12 @@ Json to_json(const Parameters& parameters, const Solution& solution) {
 }  // namespace
 
 SolutionWriter::SolutionWriter(std::ostream& out, Format format, Columns columns, bool is_single, double tolerance)
-    : out_(out), format_(format), columns_(std::move(columns)), is_single_(is_single),
-      digits_(std::max(9, 2 - static_cast<int>(std::floor(std::log10(tolerance))))), header_(columns_.parameters) {
+    : out_(out),
+      format_(format),
+      columns_(std::move(columns)),
+      is_single_(is_single),
+      digits_(std::max(9, 2 - static_cast<int>(std::floor(std::log10(tolerance))))),
+      header_(columns_.parameters) {
   if (columns_.has_time) header_.emplace_back("time");
   header_.emplace_back("states");
   if (format == Format::csv) header_.emplace_back("solved_states");
@@ -52,7 +56,8 @@ SolutionWriter::SolutionWriter(std::ostream& out, Format format, Columns columns
 
 std::vector<std::string> SolutionWriter::leading_cells(const Parameters& parameters, std::optional<double> time) const {
   std::vector<std::string> cells;
-  for (const Parameter& parameter : parameters) cells.push_back(format_ == Format::csv ? csv_parameter(parameter) : parameter.text());
+  for (const Parameter& parameter : parameters)
+    cells.push_back(format_ == Format::csv ? csv_parameter(parameter) : parameter.text());
   if (time) cells.push_back(fmt::to_string(*time));
   return cells;
 }
@@ -121,7 +126,8 @@ void SolutionWriter::write_single(const Parameters& parameters, const Solution& 
   std::string sizes = counted(solution.states, "state", "states");
   if (solution.closed_classes > 1) sizes += fmt::format(", {} closed classes", format_count(solution.closed_classes));
   std::vector<std::string> work = solution.effort.methods;
-  if (solution.effort.sweeps > 0) work.push_back(counted(static_cast<double>(solution.effort.sweeps), "sweep", "sweeps"));
+  if (solution.effort.sweeps > 0)
+    work.push_back(counted(static_cast<double>(solution.effort.sweeps), "sweep", "sweeps"));
   work.push_back(fmt::format("{:.3f} s", solution.effort.seconds));
   out_ << fmt::format("{}: {} ({})\n\n", when, sizes, fmt::join(work, ", "));
 

@@ -20,7 +20,8 @@ class SolutionWriter {
   SolutionWriter(std::ostream& out, Format format, Columns columns, bool is_single, double tolerance);
 
   void write(const Parameters& parameters, const Solution& solution);
-  void write_failure(const Parameters& parameters, std::optional<double> time, std::string_view status, std::string_view message);
+  void write_failure(const Parameters& parameters, std::optional<double> time, std::string_view status,
+                     std::string_view message);
 
  private:
   void write_single(const Parameters& parameters, const Solution& solution);
@@ -40,7 +41,8 @@ class SolutionWriter {
 class DistributionWriter {
  public:
   explicit DistributionWriter(std::ostream& out) : out_(out) {}
-  void write(const Network& network, const Parameters& parameters, const Solution& solution, const Resources& resources);
+  void write(const Network& network, const Parameters& parameters, const Solution& solution,
+             const Resources& resources);
 
  private:
   std::ostream& out_;

@@ -56,11 +56,13 @@ std::string counted(double count, std::string_view one, std::string_view many) {
 
 // The last digit printed is within one unit of the truth.
 Rounded rounded(const Result& result, int most_digits) {
-  if (!std::isfinite(result.value) || (result.value == 0 && result.error == 0)) return {fmt::to_string(result.value), "0"};
+  if (!std::isfinite(result.value) || (result.value == 0 && result.error == 0))
+    return {fmt::to_string(result.value), "0"};
   const double supported = std::floor(std::log10(std::abs(result.value))) - std::ceil(std::log10(2 * result.error)) + 1;
   if (!(supported >= 1)) return {"~0", rounded_up(std::abs(result.value) + result.error)};
   const auto digits = static_cast<int>(std::min<double>(supported, most_digits));
-  std::string text = result.error == 0 ? fmt::format("{:.{}g}", result.value, digits) : fmt::format("{:#.{}g}", result.value, digits);
+  std::string text =
+      result.error == 0 ? fmt::format("{:.{}g}", result.value, digits) : fmt::format("{:#.{}g}", result.value, digits);
   if (text.ends_with('.')) text.pop_back();
   return {text, rounded_up(result.error + std::abs(std::strtod(text.c_str(), nullptr) - result.value))};
 }

@@ -30,7 +30,8 @@ void add_arrows(const Network& network, const Event& event, const Participant& p
     for (int state = arc.from.first; state <= arc.from.last; ++state) {
       const auto range = [&](Expr e) {  // Over all states of the other automata.
         return evaluate(e, [&](int i) {
-          return i == participant.automaton ? Interval{1.0 * state, 1.0 * state} : Interval{0, network.automata[i].size - 1.0};
+          return i == participant.automaton ? Interval{1.0 * state, 1.0 * state}
+                                            : Interval{0, network.automata[i].size - 1.0};
         });
       };
       const Interval weight = range(arc.weight);
@@ -39,7 +40,8 @@ void add_arrows(const Network& network, const Event& event, const Participant& p
       if (weight.low != 1 || weight.high != 1) label += weight.is_point() ? fmt::format("({:.6g})", weight.low) : "(f)";
       const Interval targets = own != arc.assignments.end() ? range(own->target) : Interval{1.0 * state, 1.0 * state};
       const double last = std::fmin(targets.high, network.automata[participant.automaton].size - 1);
-      for (auto target = static_cast<int>(std::fmin(std::fmax(targets.low, 0), most_states)); target <= last; ++target) {
+      for (auto target = static_cast<int>(std::fmin(std::fmax(targets.low, 0), most_states)); target <= last;
+           ++target) {
         auto& [labels, synchronises] = arrows[{state, target}];
         labels.push_back(label);
         synchronises = synchronises || event.participants.size() > 1;
@@ -61,7 +63,8 @@ void export_dot(const Network& network, std::ostream& out, const Resources& reso
   std::vector<Arrows> arrows(network.automata.size());
   for (const Event& event : network.events) {
     resources.report("exporting");
-    for (const Participant& participant : event.participants) add_arrows(network, event, participant, arrows[participant.automaton]);
+    for (const Participant& participant : event.participants)
+      add_arrows(network, event, participant, arrows[participant.automaton]);
   }
   out << fmt::format("digraph {} {{\n  rankdir=LR;\n", quoted(network.name));
   for (std::size_t i = 0; i < network.automata.size(); ++i) {

@@ -32,7 +32,8 @@ Dialect dialect_named(std::string_view name, const Place& place) {
   if (const auto found = std::ranges::find(names, name); found != names.end()) {
     return static_cast<Dialect>(found - names.begin());
   }
-  throw InputError(place, fmt::format("there is no dialect '{}'", name), "the dialects are modern, peps2003 and peps2007");
+  throw InputError(place, fmt::format("there is no dialect '{}'", name),
+                   "the dialects are modern, peps2003 and peps2007");
 }
 
 Model::Model(Source source, const ReadOptions& options) {

@@ -45,7 +45,8 @@ void add_range(const std::string& item, std::vector<Parameter::Value>& values) {
   const double start = numbers.front();
   const double step = numbers.size() == 3 ? numbers[1] : 1;
   const double steps = (numbers.back() - start) / step * (1 + 1e-12);
-  if (step == 0 || steps < 0) throw InputError(fmt::format("the range {} never reaches its end", item), "write start:step:stop");
+  if (step == 0 || steps < 0)
+    throw InputError(fmt::format("the range {} never reaches its end", item), "write start:step:stop");
   if (steps > 0 && steps < 1) {
     throw InputError(fmt::format("the step of the range {} is larger than its span", item), "write start:step:stop");
   }
@@ -54,7 +55,8 @@ void add_range(const std::string& item, std::vector<Parameter::Value>& values) {
   }
   for (int i = 0; i <= steps; ++i) {  // Rounded as it would be typed: 0.3, not 0.30000000000000004.
     const double value = start + i * step;
-    values.emplace_back(std::abs(value) < 1e-12 * std::abs(step) ? 0 : number_in(fmt::format("{:.15g}", value)).value());
+    values.emplace_back(std::abs(value) < 1e-12 * std::abs(step) ? 0
+                                                                 : number_in(fmt::format("{:.15g}", value)).value());
   }
 }
 
@@ -82,7 +84,8 @@ std::vector<Parameter::Value> parse_values(std::string_view text) {
 void Grid::add(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   const std::string name = boost::trim_copy(std::string(assignment.substr(0, equals)));
-  if (equals == std::string_view::npos || name.empty()) throw InputError(fmt::format("'{}' is not NAME=VALUE", assignment));
+  if (equals == std::string_view::npos || name.empty())
+    throw InputError(fmt::format("'{}' is not NAME=VALUE", assignment));
   if (std::ranges::count(axes_, name, &Axis::name) > 0) throw InputError(fmt::format("'{}' is given twice", name));
   std::vector<Parameter::Value> values = parse_values(assignment.substr(equals + 1));
   if (values.size() > max_points / size_) throw InputError(fmt::format("a sweep has at most {} points", max_points));

@@ -93,7 +93,8 @@ class ArcReader {
     const Syntax& jump = arc[0];
     const std::string_view symbol = jump[0].text;
     if (!group.domain && symbol != "==") {
-      throw InputError(jump.place, fmt::format("'{}' moves within a group of states, and '{}' is a single one", symbol, group.name));
+      throw InputError(
+          jump.place, fmt::format("'{}' moves within a group of states, and '{}' is a single one", symbol, group.name));
     }
     Expr length = jump.children.size() > 1 ? reader_.read(jump[1], context_) : pool_.constant(symbol == "==" ? 0 : 1);
     if (symbol[0] == '-') length = pool_.make(Op::negate, {length});
@@ -103,7 +104,8 @@ class ArcReader {
       return;
     }
     const int shift = reader_.whole(pool_.value(length), jump);
-    const Range kept{std::max(sources_.first, group.first - shift), std::min(sources_.last, group.positions().last - shift)};
+    const Range kept{std::max(sources_.first, group.first - shift),
+                     std::min(sources_.last, group.positions().last - shift)};
     read_labels(arc, group, {kept, pool_.plus(source_, shift)});
   }
 
@@ -114,7 +116,8 @@ class ArcReader {
     if (brackets == nullptr && group.domain) {
       throw InputError(reference.place, fmt::format("this needs an index, to say which '{}' is meant", group.name));
     }
-    const std::optional<Expr> index = brackets != nullptr && group.domain ? reader_.read_index(*brackets, context_) : std::nullopt;
+    const std::optional<Expr> index =
+        brackets != nullptr && group.domain ? reader_.read_index(*brackets, context_) : std::nullopt;
     if (!index) {
       const Context outer = context_;
       for (const Range range : reader_.read_positions(group, reference, outer)) {
@@ -171,15 +174,18 @@ class ArcReader {
       }
     }
     if (choices.size() != family.dimensions.size()) {
-      throw InputError(label.place, fmt::format("event '{}' takes {} in brackets, not {}", label.name().text,
-                                                family.dimensions.size() == 1 ? "1 index" : fmt::format("{} indices", family.dimensions.size()),
-                                                choices.size()));
+      throw InputError(
+          label.place,
+          fmt::format("event '{}' takes {} in brackets, not {}", label.name().text,
+                      family.dimensions.size() == 1 ? "1 index" : fmt::format("{} indices", family.dimensions.size()),
+                      choices.size()));
     }
     return choices;
   }
 
   void count(int arcs, const Syntax& syntax) {
-    if (arcs > max_arcs - arcs_) throw InputError(syntax.place, fmt::format("the network has more than {} arcs", max_arcs));
+    if (arcs > max_arcs - arcs_)
+      throw InputError(syntax.place, fmt::format("the network has more than {} arcs", max_arcs));
     arcs_ += arcs;
   }
 
@@ -240,8 +246,13 @@ class ArcReader {
 // Groups the uses of one event into the network's events.
 class EventWriter {
  public:
-  EventWriter(const Scope& scope, ExpressionReader& reader, Network& network, const Syntax& declaration, const Indices& indices)
-      : scope_(scope), reader_(reader), network_(network), declaration_(declaration), rate_((*declaration.find(Kind::factor))[0]),
+  EventWriter(const Scope& scope, ExpressionReader& reader, Network& network, const Syntax& declaration,
+              const Indices& indices)
+      : scope_(scope),
+        reader_(reader),
+        network_(network),
+        declaration_(declaration),
+        rate_((*declaration.find(Kind::factor))[0]),
         name_(declaration.name().text) {
     for (const int index : indices) name_ += fmt::format("[{}]", index);
   }
@@ -275,7 +286,8 @@ class EventWriter {
   [[nodiscard]] const Syntax* block_of(const Use& use) const { return scope_.members[use.automaton].block; }
 
   Event& add(Expr rate) {
-    if (network_.events.size() >= max_arcs) throw InputError(declaration_.place, fmt::format("the network has more than {} events", max_arcs));
+    if (network_.events.size() >= max_arcs)
+      throw InputError(declaration_.place, fmt::format("the network has more than {} events", max_arcs));
     events_.push_back(static_cast<int>(network_.events.size()));
     return network_.events.emplace_back(Event{name_, rate, {}, rate_.place, reader_.is_truth_value(rate_), priority()});
   }

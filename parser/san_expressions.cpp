@@ -11,10 +11,10 @@ namespace {
 constexpr int max_depth = 900;  // Counting through identifiers that are defined later than they are used.
 
 const std::map<std::string, Op, std::less<>> functions{
-    {"min", Op::min},   {"max", Op::max},     {"pow", Op::power},     {"abs", Op::abs},     {"floor", Op::floor},
+    {"min", Op::min},   {"max", Op::max},     {"pow", Op::power},      {"abs", Op::abs},     {"floor", Op::floor},
     {"ceil", Op::ceil}, {"round", Op::round}, {"trunc", Op::truncate}, {"sqrt", Op::sqrt},   {"exp", Op::exp},
-    {"log", Op::log},   {"ln", Op::log},      {"log2", Op::log2},     {"log10", Op::log10}, {"sin", Op::sin},
-    {"cos", Op::cos},   {"tan", Op::tan},     {"atan", Op::atan},     {"tanh", Op::tanh}};
+    {"log", Op::log},   {"ln", Op::log},      {"log2", Op::log2},      {"log10", Op::log10}, {"sin", Op::sin},
+    {"cos", Op::cos},   {"tan", Op::tan},     {"atan", Op::atan},      {"tanh", Op::tanh}};
 
 std::optional<Op> fold_of(std::string_view symbol) {
   if (symbol == "+" || symbol == "-") return Op::add;
@@ -86,7 +86,9 @@ Expr ExpressionReader::remembered(const Syntax& syntax, Expr (ExpressionReader::
   constexpr std::array words{&Context::at, &Context::sts, &Context::std};
   const std::pair key(&syntax, in_measure_ || results_are_means_);
   const auto known = remembered_.find(key);
-  const auto holds = [&](auto word) { return !(known->second.used.*word) || known->second.used.*word == context_.*word; };
+  const auto holds = [&](auto word) {
+    return !(known->second.used.*word) || known->second.used.*word == context_.*word;
+  };
   Remembered found{};
   if (known != remembered_.end() && !results_are_means_ && std::ranges::all_of(words, holds)) {
     found = known->second;
@@ -188,13 +190,15 @@ Expr ExpressionReader::lower_call(const Syntax& call) {
     std::vector<std::string> names;
     for (const MeasureForm& form : measure_forms) names.emplace_back(form.name);
     for (const auto& [name, op] : functions) names.push_back(name);
-    throw InputError(call.place, fmt::format("there is no function '{}'", call[0].text), suggestion(call[0].text, names));
+    throw InputError(call.place, fmt::format("there is no function '{}'", call[0].text),
+                     suggestion(call[0].text, names));
   }
   const Op op = function->second;
   std::vector<Expr> arguments;
   for (std::size_t i = 1; i < call.children.size(); ++i) arguments.push_back(lower(call[i]));
   if (!is_fold(op) && arguments.size() != (is_unary(op) ? 1 : 2)) {
-    throw InputError(call.place, fmt::format("{} takes {}", call[0].text, is_unary(op) ? "one argument" : "two arguments"));
+    throw InputError(call.place,
+                     fmt::format("{} takes {}", call[0].text, is_unary(op) ? "one argument" : "two arguments"));
   }
   return pool_.make(op, arguments);
 }
@@ -202,7 +206,8 @@ Expr ExpressionReader::lower_call(const Syntax& call) {
 Expr ExpressionReader::lower_reference(const Syntax& reference) {
   const Syntax& name = reference[0];
   if (is_bare(reference)) {
-    if (const Syntax* const* right_side = scope_.identifiers.find(name.text)) return lower_identifier(name, **right_side);
+    if (const Syntax* const* right_side = scope_.identifiers.find(name.text))
+      return lower_identifier(name, **right_side);
     if (const NamedResult* result = results_.find(name.text)) {
       return results_are_means_ && !in_measure_ ? result->formula : result->value;
     }
@@ -224,7 +229,8 @@ Expr ExpressionReader::lower_reference(const Syntax& reference) {
 }
 
 Expr ExpressionReader::lower_identifier(const Syntax& name, const Syntax& right_side) {
-  if (right_side.kind == Kind::domain) throw InputError(name.place, fmt::format("'{}' is a domain, not a number", name.text));
+  if (right_side.kind == Kind::domain)
+    throw InputError(name.place, fmt::format("'{}' is a domain, not a number", name.text));
   if (!open_.insert(&right_side).second) {
     throw InputError(name.place, fmt::format("'{}' is defined in terms of itself", name.text));
   }
@@ -260,7 +266,8 @@ void ExpressionReader::unknown_name(const Syntax& name) const {
 
 bool ExpressionReader::is_truth_value(const Syntax& syntax) const {
   const Syntax* at = &syntax;
-  while (is_bare(*at) && scope_.identifiers.find((*at)[0].text) != nullptr) at = *scope_.identifiers.find((*at)[0].text);
+  while (is_bare(*at) && scope_.identifiers.find((*at)[0].text) != nullptr)
+    at = *scope_.identifiers.find((*at)[0].text);
   if (at->kind == Kind::prefix) return (*at)[0].text == "!";
   if (at->kind != Kind::chain) return false;
   return (*at)[at->children.size() - 2].text.find_first_of("<=>&|^") != std::string_view::npos;
@@ -296,7 +303,8 @@ Domain ExpressionReader::lower_domain(const Syntax& brackets) {
       continue;
     }
     const Range range{lower_whole(span[0]), lower_whole(span.children.back())};
-    if (range.size() < 0) throw InputError(span.place, fmt::format("the range {}..{} runs backwards", range.first, range.last));
+    if (range.size() < 0)
+      throw InputError(span.place, fmt::format("the range {}..{} runs backwards", range.first, range.last));
     domain.add(range, span.place);
   }
   return domain;

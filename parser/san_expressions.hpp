@@ -43,7 +43,8 @@ class ExpressionReader {
   /// What has been declared so far, and so may be mentioned.
   enum class Stage : std::uint8_t { constants, states, measures };
 
-  ExpressionReader(const Scope& scope, Network& network) : scope_(scope), network_(network), pool_(network.expressions) {}
+  ExpressionReader(const Scope& scope, Network& network)
+      : scope_(scope), network_(network), pool_(network.expressions) {}
 
   void begin(Stage stage) { stage_ = stage; }
 

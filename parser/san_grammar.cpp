@@ -9,8 +9,9 @@ namespace peps::san {
 namespace {
 
 const std::array<std::string, 21> reserved_words{
-    "identifiers", "events", "loc",     "syn", "partial", "reachability", "network", "continuous", "discrete", "aut", "stt",
-    "to",          "from",   "results", "st",  "nb",      "rw",           "sum_rw",  "prod_rw",    "min",      "max"};
+    "identifiers", "events",   "loc", "syn",    "partial", "reachability", "network",
+    "continuous",  "discrete", "aut", "stt",    "to",      "from",         "results",
+    "st",          "nb",       "rw",  "sum_rw", "prod_rw", "min",          "max"};
 
 bool is_digit(unsigned char byte) { return byte >= '0' && byte <= '9'; }
 bool is_reserved(std::string_view word) { return std::ranges::find(reserved_words, word) != reserved_words.end(); }
@@ -96,7 +97,8 @@ template <std::size_t Count>
 auto one_of(std::array<std::string_view, Count> symbols) {
   return Custom([symbols](const char*& first, const char* last, const auto& context) {
     x3::skip_over(first, last, context);
-    const auto match = std::ranges::find_if(symbols, [&](auto s) { return std::string_view(first, last).starts_with(s); });
+    const auto match =
+        std::ranges::find_if(symbols, [&](auto s) { return std::string_view(first, last).starts_with(s); });
     if (match != symbols.end()) first += match->size();
     return match != symbols.end();
   });
@@ -129,8 +131,8 @@ const auto operand = need(operand_rule, "an expression");
 const auto parenthesised = '(' >> expression >> need(')', "')'");
 const auto reference = node(Kind::reference, name >> -domain_rule);
 const auto word_operator = keyword("div") | keyword("mod");
-const auto infix = node(Kind::symbol, (!x3::lit("/*") >> one_of("<->", "->", "==", "!=", "<=", ">=", "=<", "=>", "&&", "||",
-                                                                "<", ">", "+", "-", "*", "/", "^")) |
+const auto infix = node(Kind::symbol, (!x3::lit("/*") >> one_of("<->", "->", "==", "!=", "<=", ">=", "=<", "=>", "&&",
+                                                                "||", "<", ">", "+", "-", "*", "/", "^")) |
                                           word_operator);
 const auto function_name = node(Kind::name, keyword("min") | keyword("max")) | name;
 
@@ -159,10 +161,10 @@ const auto initial = keyword("initial") >> '=';
 
 // PEPS 2003 lists an event's automata after it, and ignores the list.
 const auto user = !initial >> word_that(std::not_fn(is_reserved)) >> -('{' >> *(any_byte - '}') >> need('}', "'}'"));
-const auto event = node(Kind::event, node(Kind::symbol, keyword("loc") | keyword("syn")) >> need(name, "an event's name") >>
-                                         *domain_rule >> need(node(Kind::factor, value_rule), "a rate") >>
-                                         -node(Kind::priority, keyword("priority") >> value_rule) >> -(user % ',') >>
-                                         -x3::lit(';'));
+const auto event =
+    node(Kind::event, node(Kind::symbol, keyword("loc") | keyword("syn")) >> need(name, "an event's name") >>
+                          *domain_rule >> need(node(Kind::factor, value_rule), "a rate") >>
+                          -node(Kind::priority, keyword("priority") >> value_rule) >> -(user % ',') >> -x3::lit(';'));
 
 const auto reachability = keyword("reachability") >> need('=', "'='") >> expression;
 const auto start = (node(Kind::initial, initial >> expression) |
@@ -171,36 +173,36 @@ const auto start = (node(Kind::initial, initial >> expression) |
                    end_of_statement;
 
 const auto condition = node(Kind::condition, !x3::lit("/*") >> '/' >> need(value_rule, "a condition"));
-const auto jump = node(Kind::jump, node(Kind::symbol, one_of("++", "--", "==")) |
-                                       (node(Kind::symbol, one_of("+", "-")) >> need(value_rule, "the length of a jump")));
+const auto jump =
+    node(Kind::jump, node(Kind::symbol, one_of("++", "--", "==")) |
+                         (node(Kind::symbol, one_of("+", "-")) >> need(value_rule, "the length of a jump")));
 const auto target = need(jump | reference, "a target state") >> -condition;
 const auto label = node(Kind::label, name >> *domain_rule >> -node(Kind::factor, parenthesised) >> -condition);
-const auto arc_rule_def = node(Kind::arc, keyword("to") >> (('(' >> target >> need(')', "')'")) | target) >>
-                                              need(label, "an event") >> *label);
+const auto arc_rule_def = node(
+    Kind::arc, keyword("to") >> (('(' >> target >> need(')', "')'")) | target) >> need(label, "an event") >> *label);
 
 const auto state = node(Kind::state, keyword("stt") >> need(name, "a state's name") >> -domain_rule >>
                                          -node(Kind::factor, parenthesised) >> *arc_rule);
-const auto from = node(Kind::from, keyword("from") >> need(name, "a state's name") >> -domain_rule >>
-                                       need(arc_rule, "'to'") >> *arc_rule);
+const auto from = node(
+    Kind::from, keyword("from") >> need(name, "a state's name") >> -domain_rule >> need(arc_rule, "'to'") >> *arc_rule);
 const auto automaton = node(Kind::automaton, keyword("aut") >> need(name, "an automaton's name") >> -domain_rule >>
                                                  need(state, "'stt'") >> *(state | from));
 const auto network =
-    node(Kind::network, keyword("network") >> need(name, "the network's name") >> need('(', "'(continuous)'") >>
-                            need(node(Kind::symbol, keyword("continuous") | keyword("discrete")),
-                                 "'continuous' or 'discrete'") >>
-                            need(')', "')'") >> need(automaton, "'aut'") >> *automaton);
+    node(Kind::network,
+         keyword("network") >> need(name, "the network's name") >> need('(', "'(continuous)'") >>
+             need(node(Kind::symbol, keyword("continuous") | keyword("discrete")), "'continuous' or 'discrete'") >>
+             need(')', "')'") >> need(automaton, "'aut'") >> *automaton);
 
 // Only a name followed by '=' starts a definition, so that a misspelt keyword is reported as such.
 const auto starts_definition = &(word_that(std::not_fn(is_reserved)) >> '=');
 const auto results = keyword("results") >> *(node(Kind::result, assigned >> expression) >> end_of_statement);
 const auto file = node(
-    Kind::file,
-    -node(Kind::dialect, keyword("dialect") >> need(name, "a dialect") >> end_of_statement) >>
-        ((keyword("identifiers") >> *(starts_definition >> definition >> end_of_statement) >>
-          need(keyword("events"), "'NAME =' or 'events'")) |
-         need(keyword("events"), "'identifiers' or 'events'")) >>
-        *event >> *start >> need(network, "'loc', 'syn', 'reachability' or 'network'") >>
-        ((results >> need(x3::eoi, "a result's name")) | need(x3::eoi, "'to', 'stt', 'aut' or 'results'")));
+    Kind::file, -node(Kind::dialect, keyword("dialect") >> need(name, "a dialect") >> end_of_statement) >>
+                    ((keyword("identifiers") >> *(starts_definition >> definition >> end_of_statement) >>
+                      need(keyword("events"), "'NAME =' or 'events'")) |
+                     need(keyword("events"), "'identifiers' or 'events'")) >>
+                    *event >> *start >> need(network, "'loc', 'syn', 'reachability' or 'network'") >>
+                    ((results >> need(x3::eoi, "a result's name")) | need(x3::eoi, "'to', 'stt', 'aut' or 'results'")));
 
 BOOST_SPIRIT_DEFINE(expression_rule, operand_rule, domain_rule, value_rule, arc_rule)
 

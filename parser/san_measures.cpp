@@ -21,7 +21,8 @@ void ExpressionReader::add_result(const Syntax& result) {
     throw InputError(result[1].place, "this mixes a measure with an expression of the state",
                      "put the state expression in mean(...)");
   }
-  const Expr formula = pool_.reads_state(value) ? network_.add_measure({.function = value, .place = result.place}) : value;
+  const Expr formula =
+      pool_.reads_state(value) ? network_.add_measure({.function = value, .place = result.place}) : value;
   if (!results_.add(result[0].text, {value, formula})) {
     throw InputError(result.place, fmt::format("there is already a result called '{}'", result[0].text));
   }
@@ -32,7 +33,8 @@ std::optional<Expr> ExpressionReader::lower_measure(const Syntax& call) {
   const std::string_view name = call[0].text;
   const auto form = std::ranges::find(measure_forms, name, &MeasureForm::name);
   if (form == measure_forms.end()) return std::nullopt;
-  if (stage_ != Stage::measures) throw InputError(call.place, fmt::format("{}(...) can only be part of a result", name));
+  if (stage_ != Stage::measures)
+    throw InputError(call.place, fmt::format("{}(...) can only be part of a result", name));
   const std::size_t count = call.children.size() - 1;
   if (count > form->most_arguments) throw InputError(call.place, fmt::format("write it as {}", form->usage));
   Measure measure = name == "throughput" ? firing_rate(network_, events_of(call[1]), pool_) : Measure{};

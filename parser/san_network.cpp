@@ -85,8 +85,9 @@ class NetworkBuilder {
       const Syntax* const brackets = state->find(Kind::domain);
       const Context context{network_.expressions.constant(at)};
       Group* group = layout->groups.find(name.text);
-      const std::optional<Domain> domain = group != nullptr && brackets != nullptr ? reader_.read_domain(*brackets, context)
-                                                                                   : declared_domain(brackets, context);
+      const std::optional<Domain> domain = group != nullptr && brackets != nullptr
+                                               ? reader_.read_domain(*brackets, context)
+                                               : declared_domain(brackets, context);
       uses_at = uses_at || (brackets != nullptr && reader_.used_at());
       if (group == nullptr) {
         layout->groups.add(name.text, {name.text, layout->size, domain});
@@ -96,7 +97,8 @@ class NetworkBuilder {
         extend(*group, *domain, group == &layout->groups.items().back(), name);
       }
       layout->size = layout->groups.items().back().positions().last + 1;
-      if (layout->size > max_states) throw InputError(name.place, fmt::format("an automaton has at most {} states", max_states));
+      if (layout->size > max_states)
+        throw InputError(name.place, fmt::format("an automaton has at most {} states", max_states));
     }
     if (layout->size == 0) throw InputError(block.name().place, "this automaton has no state");
     return layout;
@@ -107,7 +109,8 @@ class NetworkBuilder {
     for (const Range span : domain.spans()) {
       for (int index = span.first; index <= span.last; ++index) {
         if (group.domain->offset_of(index)) continue;
-        if (!is_last) throw InputError(name.place, fmt::format("the states called '{}' must be declared together", name.text));
+        if (!is_last)
+          throw InputError(name.place, fmt::format("the states called '{}' must be declared together", name.text));
         group.domain->add({index, index}, name.place);
       }
     }
@@ -130,7 +133,8 @@ class NetworkBuilder {
 
   void declare_event(const Syntax& event) {
     EventFamily family{&event};
-    for (const Syntax* brackets : event.all(Kind::domain)) family.dimensions.push_back(declared_domain(brackets).value());
+    for (const Syntax* brackets : event.all(Kind::domain))
+      family.dimensions.push_back(declared_domain(brackets).value());
     if (const Syntax* priority = event.find(Kind::priority); priority != nullptr && !network_.discrete) {
       throw InputError(priority->place, "only the events of a discrete network have a priority");
     }
@@ -147,10 +151,11 @@ class NetworkBuilder {
           const std::tuple key(participant.automaton, event.priority, event.priority ? any_state : arc.from.first);
           const Event* const other = seen.emplace(key, &event).first->second;
           if (other == &event) continue;
-          throw InputError(event.place,
-                           fmt::format("the events '{}' and '{}' both move {}, and have {} priority", other->name, event.name,
-                                       network_.automata[participant.automaton].name, event.priority ? "the same" : "no"),
-                           "give each its own, as in 'priority 1' after its probability");
+          throw InputError(
+              event.place,
+              fmt::format("the events '{}' and '{}' both move {}, and have {} priority", other->name, event.name,
+                          network_.automata[participant.automaton].name, event.priority ? "the same" : "no"),
+              "give each its own, as in 'priority 1' after its probability");
         }
       }
     }

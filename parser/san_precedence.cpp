@@ -25,7 +25,8 @@ int precedence(const Syntax& symbol) {
 // `items` alternate between operands and symbols. Nests them until each chain has operators of one precedence.
 Syntax nest(std::span<Syntax> items, int depth) {
   if (items.size() == 1) return std::move(items[0]);
-  if (depth > max_nesting) throw InputError(items[0].place, fmt::format("this is nested more than {} deep", max_nesting));
+  if (depth > max_nesting)
+    throw InputError(items[0].place, fmt::format("this is nested more than {} deep", max_nesting));
   int loosest = precedence(items[1]);
   for (std::size_t i = 1; i < items.size(); i += 2) loosest = std::min(loosest, precedence(items[i]));
   Syntax chain{Kind::chain, items[0].place, {}};
@@ -87,9 +88,10 @@ void group_operators(Syntax& syntax, std::optional<Dialect> dialect) {
   }
   for (Syntax& child : syntax.children) group_operators(child, dialect);
   if (syntax.kind != Kind::chain) return;
-  Syntax grouped = left_to_right && items.size() > 1
-                       ? Syntax{Kind::chain, syntax.place, {}, {std::move_iterator(items.begin()), std::move_iterator(items.end())}}
-                       : nest(items, 0);
+  Syntax grouped =
+      left_to_right && items.size() > 1
+          ? Syntax{Kind::chain, syntax.place, {}, {std::move_iterator(items.begin()), std::move_iterator(items.end())}}
+          : nest(items, 0);
   if (has_branches) {
     std::vector<Syntax> parts = std::move(syntax.children.back().children);
     parts.insert(parts.begin(), std::move(grouped));

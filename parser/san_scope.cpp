@@ -9,7 +9,8 @@ void Domain::add(Range span, const Place& place) {
   if (const std::vector<Range> known = offsets_of(span); !known.empty()) {
     throw InputError(place, "this repeats an index that the domain already has");
   }
-  if (span.size() > max_states - size_) throw InputError(place, fmt::format("a domain has at most {} indices", max_states));
+  if (span.size() > max_states - size_)
+    throw InputError(place, fmt::format("a domain has at most {} indices", max_states));
   if (!spans_.empty() && spans_.back().last + 1 == span.first) {
     runs_[spans_.back().first].last = spans_.back().last = span.last;
   } else {
@@ -66,7 +67,8 @@ std::string Domain::describe() const {
 int Group::position_of(int index, const Syntax& reference) const {
   if (!domain) throw InputError(reference.place, fmt::format("'{}' takes no index", name));
   if (const std::optional<int> offset = domain->offset_of(index)) return first + *offset;
-  throw InputError(reference.place, fmt::format("there is no {}[{}]: its indices are {}", name, index, domain->describe()));
+  throw InputError(reference.place,
+                   fmt::format("there is no {}[{}]: its indices are {}", name, index, domain->describe()));
 }
 
 }  // namespace peps::san

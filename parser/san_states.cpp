@@ -114,12 +114,13 @@ Expr ExpressionReader::lower_tally(const Syntax& tally) {
   const Syntax* const state = tally.find(Kind::reference);
   std::vector<Expr> terms;
   for (const int automaton : automata) {
-    const Group* const group = state != nullptr ? scope_.members[automaton].layout->groups.find((*state)[0].text) : nullptr;
+    const Group* const group =
+        state != nullptr ? scope_.members[automaton].layout->groups.find((*state)[0].text) : nullptr;
     if (state != nullptr && group == nullptr) continue;
     const Expr there = state != nullptr ? lower_occupancy(automaton, *group, *state) : Expr::one;
-    terms.push_back(tally[0].text == "nb"
-                        ? there
-                        : pool_.make(Op::select, {there, lower_reward(automaton), is_product ? Expr::one : Expr::zero}));
+    terms.push_back(tally[0].text == "nb" ? there
+                                          : pool_.make(Op::select, {there, lower_reward(automaton),
+                                                                    is_product ? Expr::one : Expr::zero}));
   }
   if (terms.empty() && !automata.empty()) {
     std::vector<std::string> names;
@@ -137,7 +138,8 @@ Expr ExpressionReader::lower_tally(const Syntax& tally) {
 Expr ExpressionReader::lower_occupancy(int automaton, const Group& group, const Syntax& reference) {
   const Syntax* const brackets = reference.find(Kind::domain);
   const Expr position = network_.variable(automaton);
-  if (brackets != nullptr && lower_index(*brackets)) return pool_.make(Op::equal, {position, lower_member(group, reference)});
+  if (brackets != nullptr && lower_index(*brackets))
+    return pool_.make(Op::equal, {position, lower_member(group, reference)});
   std::vector<Expr> cases;
   for (const Range range : positions_in(group, reference)) cases.push_back(pool_.within(position, range));
   return pool_.make(Op::any, cases);
@@ -168,8 +170,10 @@ Expr ExpressionReader::lower_compared(const Syntax& operand, const Syntax& other
   const bool is_bare = operand.children.size() == 1;
   if (is_bare && scope_.identifiers.find(name.text) != nullptr) {
     const Expr value = lower(operand);
-    if (group != nullptr && !group->domain && value != pool_.constant(group->first) && scope_.dialect != Dialect::peps2007) {
-      throw InputError(name.place, fmt::format("'{}' is both an identifier and a state", name.text), "rename one of them");
+    if (group != nullptr && !group->domain && value != pool_.constant(group->first) &&
+        scope_.dialect != Dialect::peps2007) {
+      throw InputError(name.place, fmt::format("'{}' is both an identifier and a state", name.text),
+                       "rename one of them");
     }
     return value;
   }
@@ -204,7 +208,8 @@ std::optional<Expr> ExpressionReader::lower_state_name(const Syntax& reference) 
     const Expr here = lower_member(*group, reference);
     if (scope_.dialect == Dialect::peps2003) return here;
     if (std::exchange(position, here).value_or(here) != here) {
-      throw InputError(name.place, fmt::format("the state '{}' has different positions in different automata", name.text),
+      throw InputError(name.place,
+                       fmt::format("the state '{}' has different positions in different automata", name.text),
                        fmt::format("compare it with one of them, as in 'st A == {}'", name.text));
     }
   }

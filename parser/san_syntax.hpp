@@ -31,23 +31,23 @@ enum class Kind : std::uint8_t {
   span,         ///< [first, last?]
   // Declarations.
   file,
-  dialect,      ///< [name]
-  definition,   ///< [name, expression or domain]
-  event,        ///< [symbol, name, domain*, factor, priority?]
-  priority,     ///< [expression]
-  initial,      ///< [expression]
-  partial,      ///< [expression]
-  claim,        ///< [expression]
-  network,      ///< [name, symbol, automaton*]
-  automaton,    ///< [name, domain?, (state or from)*]
-  state,        ///< [name, domain?, factor?, arc*]
-  from,         ///< [name, domain?, arc*]
-  arc,          ///< [reference or jump, condition?, label*]
-  jump,         ///< [symbol, expression?]
-  label,        ///< [name, domain*, factor?, condition?]
-  factor,       ///< [expression]: a rate, a reward or a routing factor.
-  condition,    ///< [expression]
-  result,       ///< [name, expression]
+  dialect,     ///< [name]
+  definition,  ///< [name, expression or domain]
+  event,       ///< [symbol, name, domain*, factor, priority?]
+  priority,    ///< [expression]
+  initial,     ///< [expression]
+  partial,     ///< [expression]
+  claim,       ///< [expression]
+  network,     ///< [name, symbol, automaton*]
+  automaton,   ///< [name, domain?, (state or from)*]
+  state,       ///< [name, domain?, factor?, arc*]
+  from,        ///< [name, domain?, arc*]
+  arc,         ///< [reference or jump, condition?, label*]
+  jump,        ///< [symbol, expression?]
+  label,       ///< [name, domain*, factor?, condition?]
+  factor,      ///< [expression]: a rate, a reward or a routing factor.
+  condition,   ///< [expression]
+  result,      ///< [name, expression]
 };
 
 struct Syntax {

@@ -14,19 +14,15 @@ std::size_t block_step(std::size_t run) {
   return round_up_to_packs((run + blocks - 1) / blocks);
 }
 
-std::size_t block_size(std::size_t run, std::size_t step, std::size_t block) { return std::min(step, run - block * step); }
+std::size_t block_size(std::size_t run, std::size_t step, std::size_t block) {
+  return std::min(step, run - block * step);
+}
 
 std::uint16_t most_in_a_row(std::span<const TileEntry> entries, std::size_t rows) {
   std::vector<std::uint16_t> counts(rows);
   std::uint16_t most = 0;
   for (const TileEntry& entry : entries) most = std::max(most, ++counts[entry.row]);
   return most;
-}
-
-// Outside this range the errors of products, which proofs rely on, are themselves rounded.
-void require_in_range(double rate) {
-  if (rate >= 1e-290 && rate <= 1e290) return;
-  throw LimitError("the rate of a move is outside the range from 1e-290 to 1e290", "choose another unit of time");
 }
 
 }  // namespace
@@ -43,7 +39,6 @@ void Assembler::Writer::add(std::size_t source, std::size_t target, Rate rate) {
     flush();
     block_ = static_cast<std::uint32_t>(source / source_step_);
   }
-  require_in_range(rate.value);
   roundings_ = std::max(roundings_, rate.roundings);
   entries_.push_back({static_cast<std::uint32_t>(target / target_step_),
                       {static_cast<std::uint16_t>(source - block_ * source_step_),
@@ -80,15 +75,16 @@ void Assembler::Writer::flush() {
 
 // A tile whose entries are all equal is stored with ones, so that events of different rates share it.
 void Assembler::Writer::add_part(std::uint32_t target, std::span<TileEntry> entries) {
-  const double first = entries[0].value;
-  const bool uniform = std::ranges::all_of(entries, [&](const TileEntry& entry) { return entry.value == first; });
+  const auto [least, most] = std::ranges::minmax(entries, {}, [](const TileEntry& entry) { return entry.value; });
+  const bool uniform = least.value == most.value;
   for (TileEntry& entry : entries) entry.value = uniform ? 1 : entry.value;
   const std::size_t sources = block_size(sources_, source_step_, block_);
   const std::size_t targets = block_size(targets_, target_step_, target);
   Piece::Part part{};
   part.source = block_;
   part.target = target;
-  part.scale = {uniform ? first : 1, roundings_};
+  part.scale = {uniform ? least.value : 1, roundings_};
+  part.entries_range = uniform ? Interval{1, 1} : Interval{least.value, most.value};
   part.entries = static_cast<std::uint32_t>(entries.size());
   part.widest_row = most_in_a_row(entries, sources);
   part.backward = descriptor_.tiles.intern(sources, targets, entries);
@@ -117,14 +113,16 @@ void Assembler::place(const Piece& piece, Rate scale, std::size_t source, std::s
   const std::uint32_t to = block_at(target);
   for (const Piece::Part& part : piece.parts) {
     const Rate coefficient = scale * part.scale;
-    require_in_range(coefficient.value);
+    descriptor_.least_rate = std::min(descriptor_.least_rate, coefficient.value * part.entries_range.low);
+    descriptor_.greatest_rate = std::max(descriptor_.greatest_rate, coefficient.value * part.entries_range.high);
     placed_.push_back({from + part.source, to + part.target, part.forward, part.backward, coefficient.value});
     descriptor_.rate_roundings = std::max(descriptor_.rate_roundings, coefficient.roundings);
     descriptor_.transitions += part.entries;
     descriptor_.widest = std::max({descriptor_.widest, widths_[from + part.source][0] += part.widest_row,
                                    widths_[to + part.target][1] += part.widest_column});
   }
-  for (const Piece::RowSums& sums : piece.sums) unsettled_.push_back({from + sums.source, scale.value * sums.scale, sums.values});
+  for (const Piece::RowSums& sums : piece.sums)
+    unsettled_.push_back({from + sums.source, scale.value * sums.scale, sums.values});
 }
 
 // Gathers the terms of each block's exit rates. If there are too many, they are added up into one.
@@ -158,11 +156,13 @@ Descriptor::Links Assembler::gather(Side side) const {
   const bool forward = side == Side::forward;
   Descriptor::Links result;
   result.first.assign(descriptor_.blocks() + 1, 1);
-  for (const Placed& link : placed_) result.first[forward ? link.target : link.source] += link.source != link.target ? 1 : 0;
+  for (const Placed& link : placed_)
+    result.first[forward ? link.target : link.source] += link.source != link.target ? 1 : 0;
   std::exclusive_scan(result.first.begin(), result.first.end(), result.first.begin(), std::size_t{0});
   result.links.resize(result.first.back());
   std::vector<std::size_t> last = result.first;
-  for (std::uint32_t block = 0; block < descriptor_.blocks(); ++block) result.links[last[block]] = {0, block, Tiles::zero};
+  for (std::uint32_t block = 0; block < descriptor_.blocks(); ++block)
+    result.links[last[block]] = {0, block, Tiles::zero};
   for (const Placed& link : placed_) {
     const std::uint32_t block = forward ? link.target : link.source;
     result.links[link.source == link.target ? result.first[block] : ++last[block]] = {
@@ -171,7 +171,8 @@ Descriptor::Links Assembler::gather(Side side) const {
   result.work = {0};
   for (std::size_t block = 0; block < descriptor_.blocks(); ++block) {
     const std::span<Descriptor::Link> links(&result.links[result.first[block]], last[block] + 1 - result.first[block]);
-    std::ranges::sort(links.subspan(1), {}, [](const Descriptor::Link& link) { return std::pair(link.tile, link.block); });
+    std::ranges::sort(links.subspan(1), {},
+                      [](const Descriptor::Link& link) { return std::pair(link.tile, link.block); });
     const std::size_t packs = descriptor_.size_of(block) / pack_size + 1;
     std::size_t work = 4 * packs;
     for (const Descriptor::Link& link : links) {
@@ -183,9 +184,15 @@ Descriptor::Links Assembler::gather(Side side) const {
   return result;
 }
 
-std::size_t Assembler::bytes() const { return descriptor_.bytes() + placed_.size() * (sizeof(Placed) + 2 * sizeof(Descriptor::Link)); }
+std::size_t Assembler::bytes() const {
+  return descriptor_.bytes() + placed_.size() * (sizeof(Placed) + 2 * sizeof(Descriptor::Link));
+}
 
 Descriptor Assembler::finish() && {
+  // Outside this range the errors of products, which proofs rely on, are themselves rounded.
+  if (descriptor_.least_rate < 1e-200 || descriptor_.greatest_rate > 1e200) {
+    throw LimitError("the rate of a move is outside the range from 1e-200 to 1e200", "choose another unit of time");
+  }
   settle_exits();
   descriptor_.sides = {gather(Side::forward), gather(Side::backward)};
   return std::move(descriptor_);

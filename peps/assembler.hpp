@@ -17,6 +17,7 @@ struct Piece {
     std::uint32_t forward;
     std::uint32_t backward;
     Rate scale;
+    Interval entries_range;  ///< Before the scale.
     std::uint32_t entries;
     std::uint16_t widest_row;
     std::uint16_t widest_column;

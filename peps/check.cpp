@@ -36,7 +36,8 @@ Findings::LocalStates name_states(const Automaton& automaton, const Ranges& rang
   Findings::LocalStates named{automaton.name, {}};
   for (const Range range : ranges) {
     if (range.size() > longest_listed) {
-      named.states.push_back(fmt::format("{}..{}", automaton.state_name(range.first), automaton.state_name(range.last)));
+      named.states.push_back(
+          fmt::format("{}..{}", automaton.state_name(range.first), automaton.state_name(range.last)));
       continue;
     }
     for (int state = range.first; state <= range.last; ++state) named.states.push_back(automaton.state_name(state));
@@ -51,7 +52,8 @@ Findings::Deadlock describe(const Network& network, const Path& path) {
     for (std::size_t i = 0; i < network.automata.size(); ++i) {
       const Automaton& automaton = network.automata[i];
       if (path.states[step][i] == path.states[step + 1][i]) continue;
-      changes += fmt::format("{}{}={}", changes.empty() ? "" : ", ", automaton.name, automaton.state_name(path.states[step + 1][i]));
+      changes += fmt::format("{}{}={}", changes.empty() ? "" : ", ", automaton.name,
+                             automaton.state_name(path.states[step + 1][i]));
     }
     deadlock.moves.push_back({network.discrete ? "slot" : network.events[path.events[step]].name, changes});
   }

@@ -31,7 +31,11 @@ int best_cut(const Diagram& diagram, Set states) {
 class Builder {
  public:
   Builder(const Diagram& diagram, Transitions& transitions, const Resources& resources, const Subchain& chain, int cut)
-      : diagram_(diagram), transitions_(transitions), resources_(resources), chain_(chain), cut_(cut),
+      : diagram_(diagram),
+        transitions_(transitions),
+        resources_(resources),
+        chain_(chain),
+        cut_(cut),
         movers_(diagram.levels() + 1) {}
 
   Descriptor build() && {
@@ -103,7 +107,8 @@ class Builder {
         if (step.next == Term::stayed) continue;
         // A partial move that leaves the set cannot be completed.
         if (const Diagram::Edge* edge = diagram_.find(mover.states, step.target)) {
-          next.push_back({step.next, edge->child, mover.first + diagram_.offset(*edge, step.target), mover.rate * step.rate});
+          next.push_back(
+              {step.next, edge->child, mover.first + diagram_.offset(*edge, step.target), mover.rate * step.rate});
         }
       }
     };
@@ -157,7 +162,8 @@ class Builder {
   }
 
   Piece build_piece(const PieceKey& key) {
-    Assembler::Writer writer(assembler_, count(key.states), count(key.movers.empty() ? key.states : key.movers[0].states));
+    Assembler::Writer writer(assembler_, count(key.states),
+                             count(key.movers.empty() ? key.states : key.movers[0].states));
     movers_[cut_] = key.movers;
     walk({key.states, key.moving, 0}, key.events, diagram_.levels(), [&](const Position& state) {
       std::vector<Mover>& moves = movers_.back();
@@ -229,15 +235,17 @@ double Compiler::total_rate(const Steps& steps, int level, const State& state) {
   double total = 0;
   for (const Step& step : steps) {
     const int next = level + 1;
-    total += step.rate.value * (is_final(step.next) ? static_cast<double>(step.next == Term::done)
-                                                    : total_rate(transitions_->advance(step.next, next, state[next]), next, state));
+    total += step.rate.value * (is_final(step.next)
+                                    ? static_cast<double>(step.next == Term::done)
+                                    : total_rate(transitions_->advance(step.next, next, state[next]), next, state));
   }
   return total;
 }
 
 double Compiler::exit_rate(const State& state) {
   double total = 0;
-  for (int level = 0; level < diagram_.levels(); ++level) total += total_rate(transitions_->start(level, state[level]), level, state);
+  for (int level = 0; level < diagram_.levels(); ++level)
+    total += total_rate(transitions_->start(level, state[level]), level, state);
   return total;
 }
 

@@ -17,8 +17,9 @@ struct Subchain {
   /// If not empty, one more state is added last, the hub. Each member that does not move goes to it at `restart_rate`,
   /// and it goes on to these members. That turns questions about one run into long-run questions.
   Set restart = Set::empty;
-  std::span<const double> restart_weights = {};  ///< In the order of `restart`, positive and at most 1. By default equal.
-  double restart_rate = 1;                       ///< A power of two, so that it adds no rounding.
+  std::span<const double> restart_weights =
+      {};                   ///< In the order of `restart`, positive and at most 1. By default equal.
+  double restart_rate = 1;  ///< A power of two, so that it adds no rounding.
 };
 
 /// Compiles any number of subchains of one network. Its arguments must outlive it.

@@ -27,25 +27,69 @@ class Buffer {
   alignas(64) std::array<double, max_block_size + 2 * pack_size> entries_;
 };
 
-// A sum of scaled runs of memory.
-class Streams {
- public:
-  void add(double coefficient, const double* data) { streams_.push_back({coefficient, data}); }
-  void clear() { streams_.clear(); }
-  [[nodiscard]] bool is_full() const { return streams_.size() + 2 >= capacity; }
+struct Stream {
+  double coefficient;
+  const double* data;
+};
 
-  [[nodiscard]] HWY_INLINE Pack at(std::size_t i, Pack value) const {
-    for (const Stream& stream : streams_) value = multiply_add(broadcast(stream.coefficient), load(stream.data + i), value);
-    return value;
+// Scaled runs of memory, to be added up.
+using Streams = boost::container::static_vector<Stream, 34>;
+bool is_full(const Streams& streams) { return streams.size() + 2 >= Streams::capacity(); }
+
+// Blocks are too short for the hardware to learn their streams in time. The next block mostly continues them.
+template <Order order>
+HWY_INLINE void prefetch(const double* at, std::size_t entries = 256) {
+  const std::uintptr_t ahead = entries * sizeof(double);
+  const auto address = reinterpret_cast<std::uintptr_t>(at);
+  __builtin_prefetch(reinterpret_cast<const void*>(
+      order == Order::ascending ? address + ahead : address - ahead));  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <Order order = Order::ascending>
+HWY_INLINE Pack add_streams(std::span<const Stream> streams, std::size_t i, Pack value) {
+  for (const Stream& stream : streams) {
+    prefetch<order>(stream.data + i);
+    value = multiply_add(broadcast(stream.coefficient), load(stream.data + i), value);
+  }
+  return value;
+}
+
+// What the pass over one block reads. Vector stores may alias anything, so this is held by value to stay in registers.
+struct Pass {
+  std::size_t size;
+  std::span<const Stream> streams;
+  const Diagonal* diagonals;  // Of its own tile, if that has any.
+  const std::uint32_t* first_of_pack;
+  const double* values;
+  double own_coefficient;
+  double exit_constant;
+  std::uint32_t exit_terms;
+  std::array<Stream, Descriptor::Exits::most_terms> exits;
+
+  template <Order order = Order::ascending>
+  [[nodiscard]] HWY_INLINE Pack inflow(std::size_t i, const double* x) const {
+    const Pack rest = add_streams<order>(streams, i, broadcast(0));
+    if (diagonals == nullptr) return rest;
+    const Diagonal* d = diagonals + first_of_pack[i / pack_size];
+    const Diagonal* const end = diagonals + first_of_pack[i / pack_size + 1];
+    Pack even = broadcast(0);
+    Pack odd = broadcast(0);
+    for (; end - d >= 2; d += 2) {
+      even = multiply_add(load(values + d[0].values), load(x + d[0].column), even);
+      odd = multiply_add(load(values + d[1].values), load(x + d[1].column), odd);
+    }
+    if (d != end) even = multiply_add(load(values + d->values), load(x + d->column), even);
+    return multiply_add(broadcast(own_coefficient), even + odd, rest);
   }
 
- private:
-  static constexpr std::size_t capacity = 34;
-  struct Stream {
-    double coefficient;
-    const double* data;
-  };
-  boost::container::static_vector<Stream, capacity> streams_;
+  [[nodiscard]] HWY_INLINE Pack exit(std::size_t i) const {
+    Pack rate = broadcast(exit_constant);
+#pragma GCC unroll 3
+    for (std::size_t term = 0; term < exits.size(); ++term) {
+      if (term < exit_terms) rate = multiply_add(broadcast(exits[term].coefficient), load(exits[term].data + i), rate);
+    }
+    return rate;
+  }
 };
 
 // Works through a run of blocks. For each it first prepares what comes from other blocks: plain streams for identity
@@ -56,42 +100,49 @@ class Worker {
       : q_(q), links_(q.links(side)), values_(q.tiles.values()), x_(x.data()), y_(y.data()) {}
 
   // Traffic: x once for each link, y once.
-  void multiply(std::size_t block, const Product& product) {
+  HWY_NOINLINE void multiply(std::size_t block, const Product& product) {
     prepare(block);
     const double* const x = x_ + start_;
-    if (!own_->entries.empty()) streams_.add(1, apply_own_entries(x));
+    double* const y = y_ + start_;
+    if (!own_->entries.empty()) streams_.push_back({1, apply_own_entries(x)});
+    const Pass pass = pass_over(block);
     const Pack keep = broadcast(product.keep);
     const Pack scale = broadcast(product.scale);
-    for (std::size_t i = 0; i < size_; i += pack_size) {
-      const Pack inflow = add_own<Order::ascending>(i, x, streams_.at(i, broadcast(0)));
-      store(multiply_add(keep - scale * exit_at(i), load(x + i), scale * inflow), y_ + start_ + i, size_ - i);
+    for (std::size_t i = 0; i < pass.size; i += pack_size) {
+      prefetch<Order::ascending>(x + i);
+      prefetch<Order::ascending>(y + i);
+      store(multiply_add(keep - scale * pass.exit(i), load(x + i), scale * pass.inflow(i, x)), y + i, pass.size - i);
     }
   }
 
   // The blocks within [first_fresh, last_fresh) have been swept already, and are read from y.
   template <Order order>
-  void sweep(std::size_t block, const Sweep& sweep, std::size_t first_fresh, std::size_t last_fresh) {
+  HWY_NOINLINE void sweep(std::size_t block, const Sweep& sweep, std::size_t first_fresh, std::size_t last_fresh) {
     first_fresh_ = first_fresh;
     last_fresh_ = last_fresh;
     prepare(block);
-    if (sweep.b != nullptr) streams_.add(1, sweep.b->data() + start_);
+    if (sweep.b != nullptr) streams_.push_back({1, sweep.b->data() + start_});
+    const Pass pass = pass_over(block);
+    const double* const x = x_ + start_;
+    double* const y = y_ + start_;
     double* const current = scratch_.data();
-    for (std::size_t i = 0; i < size_; i += pack_size) store(load(x_ + start_ + i), current + i);
+    for (std::size_t i = 0; i < pass.size; i += pack_size) store(load(x + i), current + i);
     if (!own_->entries.empty()) {
-      sweep_entries<order>(current, sweep.relaxation);
+      sweep_entries<order>(pass_over(block), current, sweep.relaxation);
       return;
     }
     const Pack relaxation = broadcast(sweep.relaxation);
     const Pack remainder = broadcast(1 - sweep.relaxation);
-    const std::size_t packed = round_up_to_packs(size_);
+    const std::size_t packed = round_up_to_packs(pass.size);
     for (std::size_t step = 0; step < packed; step += pack_size) {
       const std::size_t i = order == Order::ascending ? step : packed - pack_size - step;
-      const Pack weight = relaxation / exit_at(i);
-      const Pack inflow = add_own<order>(i, current, streams_.at(i, broadcast(0)));
-      Pack value = multiply_add(inflow, weight, remainder * load(current + i));
-      if (HWY_UNLIKELY(size_ - i < pack_size)) value = head(value, size_ - i);
+      prefetch<order>(y + i);
+      prefetch<order>(x + i, pass.size);
+      Pack value =
+          multiply_add(pass.inflow<order>(i, current), relaxation / pass.exit(i), remainder * load(current + i));
+      if (HWY_UNLIKELY(pass.size - i < pack_size)) value = head(value, pass.size - i);
       store(value, current + i);
-      store(value, y_ + start_ + i, size_ - i);
+      store(value, y + i, pass.size - i);
     }
   }
 
@@ -104,22 +155,21 @@ class Worker {
   void prepare(std::size_t block) {
     start_ = q_.starts[block];
     size_ = q_.size_of(block);
-    exits_ = q_.exits[block];
     std::span<const Link> links = links_.of(block);
     own_ = &q_.tiles[links[0].tile];
     own_coefficient_ = links[0].coefficient;
     streams_.clear();
     bool summed = false;
     for (links = links.subspan(1); !links.empty();) {
-      if (links[0].tile == Tiles::identity && !streams_.is_full()) {
-        streams_.add(links[0].coefficient, source(links[0]));
+      if (links[0].tile == Tiles::identity && !is_full(streams_)) {
+        streams_.push_back({links[0].coefficient, source(links[0])});
         links = links.subspan(1);
         continue;
       }
       if (!std::exchange(summed, true)) std::fill_n(sums_.data(), round_up_to_packs(size_), 0.0);
       links = links.subspan(apply_tile(links));
     }
-    if (summed) streams_.add(1, sums_.data());
+    if (summed) streams_.push_back({1, sums_.data()});
   }
 
   // Adds the first link to the sums, with those after it that share its tile where it pays to add their sources
@@ -135,17 +185,15 @@ class Worker {
     }
     Streams sources;
     std::size_t taken = 0;
-    for (; taken < links.size() && links[taken].tile == links[0].tile && !sources.is_full(); ++taken) {
-      sources.add(links[taken].coefficient, source(links[taken]));
+    for (; taken < links.size() && links[taken].tile == links[0].tile && !is_full(sources); ++taken) {
+      sources.push_back({links[taken].coefficient, source(links[taken])});
     }
-    if (is_identity) {
-      for (std::size_t i = 0; i < size_; i += pack_size) store(sources.at(i, load(sums_.data() + i)), sums_.data() + i);
-    } else {
-      for (std::size_t i = first; i <= tile.last_column; i += pack_size) {
-        store(sources.at(i, broadcast(0)), scratch_.data() + i);
-      }
-      add_tile(tile, 1, scratch_.data(), sums_.data());
+    const std::span<const Stream> all(sources.data(), sources.size());
+    double* const to = is_identity ? sums_.data() : scratch_.data();
+    for (std::size_t i = first, end = is_identity ? size_ : tile.last_column + 1; i < end; i += pack_size) {
+      store(add_streams(all, i, is_identity ? load(to + i) : broadcast(0)), to + i);
     }
+    if (!is_identity) add_tile(tile, 1, to, sums_.data());
     return taken;
   }
 
@@ -153,6 +201,7 @@ class Worker {
     const Pack scale = broadcast(coefficient);
     const double* const values = values_;
     for (const Diagonal d : tile.diagonals) {
+      prefetch<Order::ascending>(x + d.column);
       store(multiply_add(scale * load(values + d.values), load(x + d.column), load(sums + d.row)), sums + d.row);
     }
     for (const TileEntry entry : tile.entries) sums[entry.row] += coefficient * entry.value * x[entry.column];
@@ -164,36 +213,26 @@ class Worker {
     return scratch_.data();
   }
 
-  // Adds what the pack at `i` takes from its own block.
-  template <Order order>
-  HWY_INLINE Pack add_own(std::size_t i, const double* x, const Pack& rest) const {
-    if (own_->diagonals.empty()) return rest;
-    const Diagonal* d = own_->diagonals.data() + own_->first_of_pack[i / pack_size];
-    const Diagonal* const end = own_->diagonals.data() + own_->first_of_pack[i / pack_size + 1];
-    Pack even = broadcast(0);
-    Pack odd = broadcast(0);
-    for (; end - d >= 2; d += 2) {
-      even = multiply_add(load(values_ + d[0].values), load(x + d[0].column), even);
-      odd = multiply_add(load(values_ + d[1].values), load(x + d[1].column), odd);
-    }
-    if (d != end) even = multiply_add(load(values_ + d->values), load(x + d->column), even);
-    return multiply_add(broadcast(own_coefficient_), even + odd, rest);
-  }
-
-  [[nodiscard]] HWY_INLINE Pack exit_at(std::size_t i) const {
-    Pack rate = broadcast(exits_.constant);
-    for (std::size_t term = 0; term < exits_.terms; ++term) {
-      rate = multiply_add(broadcast(exits_.coefficients[term]), load(values_ + exits_.values[term] + i), rate);
-    }
-    return rate;
+  [[nodiscard]] HWY_INLINE Pass pass_over(std::size_t block) const {
+    const Descriptor::Exits& exits = q_.exits[block];
+    const auto term = [&](std::size_t i) { return Stream{exits.coefficients[i], values_ + exits.values[i]}; };
+    return {size_,
+            {streams_.data(), streams_.size()},
+            own_->diagonals.empty() ? nullptr : own_->diagonals.data(),
+            own_->first_of_pack.data(),
+            values_,
+            own_coefficient_,
+            exits.constant,
+            exits.terms,
+            {term(0), term(1), term(2)}};
   }
 
   // A block whose own tile is a list of entries is swept one state at a time.
   template <Order order>
-  void sweep_entries(double* current, double relaxation) {
+  void sweep_entries(const Pass& pass, double* current, double relaxation) {
     for (std::size_t i = 0; i < size_; i += pack_size) {
-      store(streams_.at(i, broadcast(0)), sums_.data() + i);
-      store(broadcast(relaxation) / exit_at(i), weights_.data() + i);
+      store(pass.inflow(i, current), sums_.data() + i);
+      store(broadcast(relaxation) / pass.exit(i), weights_.data() + i);
     }
     const std::span<const TileEntry> entries = own_->entries;
     const auto nth = [](std::size_t n, std::size_t of) { return order == Order::ascending ? n : of - 1 - n; };
@@ -219,7 +258,6 @@ class Worker {
 
   std::size_t start_ = 0;
   std::size_t size_ = 0;
-  Descriptor::Exits exits_;
   const Tile* own_ = nullptr;
   double own_coefficient_ = 0;
   Streams streams_;
@@ -239,7 +277,8 @@ void multiply_blocks(const Descriptor& q, const Product& product, const Vector& 
 void sweep_blocks(const Descriptor& q, const Sweep& sweep, const Vector& x, Vector& y, Chunk blocks) {
   Worker worker(q, sweep.side, x, y);
   const std::size_t first = blocks.first == 0 ? 0 : q.starts[blocks.first] + pack_size;
-  const std::size_t last = blocks.last == q.blocks() ? q.size() : std::max(q.starts[blocks.last], pack_size) - pack_size;
+  const std::size_t last =
+      blocks.last == q.blocks() ? q.size() : std::max(q.starts[blocks.last], pack_size) - pack_size;
   for (std::size_t step = 0; step < blocks.last - blocks.first; ++step) {
     if (sweep.order == Order::ascending) {
       const std::size_t block = blocks.first + step;
@@ -270,13 +309,16 @@ void Descriptor::for_each_share(Side side, int shares_per_thread, const std::fun
     return;
   }
   const auto boundary = [&](int share) -> std::size_t {
-    return share == shares ? blocks() : std::ranges::lower_bound(before, before.back() * share / shares) - before.begin();
+    return share == shares ? blocks()
+                           : std::ranges::lower_bound(before, before.back() * share / shares) - before.begin();
   };
   tbb::parallel_for(0, shares, [&](int share) { work({boundary(share), boundary(share + 1)}); });
 }
 
 void Descriptor::multiply(const Product& product, const Vector& x, Vector& y) const {
-  for_each_share(product.side, 16, [&](Chunk run) { HWY_DYNAMIC_DISPATCH(multiply_blocks)(*this, product, x, y, run); });
+  for_each_share(product.side, 16, [&](Chunk run) {
+    HWY_DYNAMIC_DISPATCH(multiply_blocks)(*this, product, x, y, run);
+  });
 }
 
 void Descriptor::sweep(const Sweep& sweep, const Vector& x, Vector& y) const {
@@ -286,7 +328,8 @@ void Descriptor::sweep(const Sweep& sweep, const Vector& x, Vector& y) const {
 double Descriptor::exit_rate(std::size_t block, std::size_t offset) const {
   const Exits& exit = exits[block];
   double rate = exit.constant;
-  for (std::size_t term = 0; term < exit.terms; ++term) rate += exit.coefficients[term] * tiles.values()[exit.values[term] + offset];
+  for (std::size_t term = 0; term < exit.terms; ++term)
+    rate += exit.coefficients[term] * tiles.values()[exit.values[term] + offset];
   return rate;
 }
 
@@ -309,7 +352,8 @@ double Descriptor::max_exit_rate() const {
 std::size_t Descriptor::bytes() const {
   std::size_t total = tiles.bytes() + std::span(starts).size_bytes() + std::span(exits).size_bytes();
   for (const Links& side : sides) {
-    total += std::span(side.links).size_bytes() + std::span(side.first).size_bytes() + std::span(side.work).size_bytes();
+    total +=
+        std::span(side.links).size_bytes() + std::span(side.first).size_bytes() + std::span(side.work).size_bytes();
   }
   return total;
 }

@@ -51,8 +51,9 @@ struct Descriptor {
   /// The off-diagonal rates, as one side's product gathers them.
   struct Links {
     std::vector<Link> links;
-    std::vector<std::size_t> first;  ///< By block, then the end. A block's first link is to itself; the rest go by tile.
-    std::vector<double> work;        ///< By block: the cost of those before it, then of all.
+    std::vector<std::size_t>
+        first;                 ///< By block, then the end. A block's first link is to itself; the rest go by tile.
+    std::vector<double> work;  ///< By block: the cost of those before it, then of all.
 
     [[nodiscard]] std::span<const Link> of(std::size_t block) const {
       return std::span(links).subspan(first[block], first[block + 1] - first[block]);
@@ -73,6 +74,8 @@ struct Descriptor {
   std::vector<Exits> exits;
   Tiles tiles;
   double transitions = 0;  ///< Off-diagonal entries.
+  double least_rate = HUGE_VAL;
+  double greatest_rate = 0;
   int rate_roundings = 0;  ///< The most roundings between an entry and the exact product of the model's factors.
   int widest = 0;          ///< No fewer than the most entries in a row or a column.
 

@@ -42,7 +42,8 @@ class Diagram {
   /// The edge that holds `state`, or null.
   [[nodiscard]] const Edge* find(Set set, int state) const {
     const std::span<const Edge> all = edges(set);
-    const auto edge = std::partition_point(all.begin(), all.end(), [&](const Edge& e) { return e.states.last < state; });
+    const auto edge =
+        std::partition_point(all.begin(), all.end(), [&](const Edge& e) { return e.states.last < state; });
     return edge != all.end() && edge->states.first <= state ? &*edge : nullptr;
   }
   [[nodiscard]] Set child(Set set, int state) const {
@@ -58,7 +59,8 @@ class Diagram {
   template <class Visit>
   void for_each_child(Set set, Range range, const Visit& visit) const {
     const std::span<const Edge> all = edges(set);
-    auto edge = std::partition_point(all.begin(), all.end(), [&](const Edge& e) { return e.states.last < range.first; });
+    auto edge =
+        std::partition_point(all.begin(), all.end(), [&](const Edge& e) { return e.states.last < range.first; });
     for (; edge != all.end() && edge->states.first <= range.last; ++edge) {
       const int last = std::min(edge->states.last, range.last);
       for (int state = std::max(edge->states.first, range.first); state <= last; ++state) visit(state, *edge);

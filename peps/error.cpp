@@ -66,8 +66,8 @@ std::string diagnostic(const Place& place, std::string_view severity, std::strin
       }
     }
     const std::size_t end = std::min(text.find_first_of("\r\n", at), text.size());
-    message = fmt::format("{}:{}:{}: {}", place.source->name, line, characters(text.substr(start, at - start)) + 1,
-                          message);
+    message =
+        fmt::format("{}:{}:{}: {}", place.source->name, line, characters(text.substr(start, at - start)) + 1, message);
     if (end > start) message += excerpt(text.substr(start, end - start), at - start);
   }
   if (!fix.empty()) message += fmt::format("\n  {}", fix);

@@ -23,14 +23,15 @@ class EventTransitions final : public Transitions {
     bool is_last = false;
     std::vector<Arc> arcs;
     RangeIndex index;
-    std::unordered_map<Expr, int> early;  // Its expressions that read earlier automata, and their place among the slots.
+    std::unordered_map<Expr, int>
+        early;  // Its expressions that read earlier automata, and their place among the slots.
   };
 
   static constexpr int no_party = -1;
 
   struct Residual : Progress {
     int party = no_party;  // The next to choose an arc.
-    Few<Expr> slots;       // What remains of the early expressions of the parties still to choose, the next party's last.
+    Few<Expr> slots;  // What remains of the early expressions of the parties still to choose, the next party's last.
     Few<Assignment> assignments;
 
     bool operator==(const Residual&) const = default;
@@ -68,7 +69,8 @@ class EventTransitions final : public Transitions {
     parties.back().is_last = true;
     for (auto party = parties.rbegin(); party != parties.rend(); ++party) {
       const auto track = [&](Expr e) {
-        if (pool_[e].first_variable < party->level && party->early.emplace(e, root.slots.size()).second) root.slots.push_back(e);
+        if (pool_[e].first_variable < party->level && party->early.emplace(e, root.slots.size()).second)
+          root.slots.push_back(e);
       };
       for (const Arc& arc : party->arcs) {
         track(arc.guard);
@@ -123,12 +125,15 @@ class EventTransitions final : public Transitions {
       return;
     }
     const Party& party = parties_[residual.party];
-    const auto current = [&](Expr e) { return pool_[e].first_variable < at.level ? residual.slots[party.early.at(e)] : e; };
+    const auto current = [&](Expr e) {
+      return pool_[e].first_variable < at.level ? residual.slots[party.early.at(e)] : e;
+    };
     for (const int index : party.index.at(at.state)) {
       const Arc& arc = party.arcs[index];
       Residual next = residual;
       Rate product = rate;
-      if (!multiply(next, product, current(arc.guard), at) || !multiply(next, product, current(arc.weight), at)) continue;
+      if (!multiply(next, product, current(arc.guard), at) || !multiply(next, product, current(arc.weight), at))
+        continue;
       for (const Assignment& assignment : arc.assignments) {
         next.assignments.push_back({assignment.automaton, current(assignment.target)});
       }
@@ -171,7 +176,8 @@ class EventTransitions final : public Transitions {
 
   void emit(Residual& residual, Rate rate, int target, const Cursor& at) {
     residual.moved = residual.moved || target != at.state;
-    for (Assignment& assignment : residual.assignments) assignment.target = pool_.bind(assignment.target, at.level, at.state);
+    for (Assignment& assignment : residual.assignments)
+      assignment.target = pool_.bind(assignment.target, at.level, at.state);
     const bool is_whole = residual.party == no_party && residual.factors.empty() && residual.assignments.empty();
     at.steps.push_back({target, is_whole ? final_term(residual) : intern(residual), rate, at.event});
   }

@@ -81,7 +81,7 @@ Set Explorer::finish(int level, Mode mode, const Extend& extend) {
     const int state = draft.queue.back();
     draft.queue.pop_back();
     draft.waiting[state] = false;
-    if (mode == Mode::closure) extend(state);
+    if (mode != Mode::once) extend(state);
   }
   std::ranges::sort(draft.used);
   std::vector<Diagram::Edge> edges;
@@ -93,7 +93,8 @@ Set Explorer::finish(int level, Mode mode, const Extend& extend) {
 Set Explorer::finish_forward(Set within, Mode mode) {
   const int level = diagram_.level(within);
   const Set set = finish(level, mode, [&](int state) {
-    for (const Step& step : transitions_->start(level, state)) follow(step, within, drafts_[level].children[state], mode);
+    for (const Step& step : transitions_->start(level, state))
+      follow(step, within, drafts_[level].children[state], mode);
   });
   found_ = std::max(found_, diagram_.count(set));
   return set;
@@ -105,7 +106,7 @@ void Explorer::follow(const Step& step, Set within, Set child, Mode mode) {
 
 Set Explorer::fire(Term term, Set within, Set set, Mode mode) {
   if (within == Set::empty) return within;
-  if (term == Term::done) return within == full_[diagram_.level(within)] ? set : descendants(within, set);
+  if (term == Term::done) return mode == Mode::confined ? saturate(within, set, mode) : set;
   if (is_final(term)) return Set::empty;
   return fired_.get({word(term), word(within), word(set), word(mode)}, [&] {
     const int level = diagram_.level(set);
@@ -128,14 +129,14 @@ Set Explorer::successors(Set set) {
   });
 }
 
-Set Explorer::descendants(Set within, Set set) {
+Set Explorer::saturate(Set within, Set set, Mode mode) {
   set = diagram_.intersect(within, set);
   if (set <= Set::unit) return set;
-  return forward_.get({word(within), word(set), word(Mode::closure)}, [&] {
+  return forward_.get({word(within), word(set), word(mode)}, [&] {
     diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
-      add(diagram_.level(set), state, descendants(diagram_.child(within, state), edge.child));
+      add(diagram_.level(set), state, saturate(diagram_.child(within, state), edge.child, mode));
     });
-    return finish_forward(within, Mode::closure);
+    return finish_forward(within, mode);
   });
 }
 
@@ -205,9 +206,7 @@ Set Explorer::ancestors(Set within, Set set) {
   });
 }
 
-Set Explorer::faulty(Set set) {
-  return transitions_->saw_fault() ? find_faults(Term::done, set) : Set::empty;
-}
+Set Explorer::faulty(Set set) { return transitions_->saw_fault() ? find_faults(Term::done, set) : Set::empty; }
 
 // Here `Term::done` stands for no event yet: any may start.
 Set Explorer::find_faults(Term term, Set set) {

@@ -24,9 +24,9 @@ class Explorer {
   /// The states one move after `set`.
   Set successors(Set set);
   /// All states that `set` leads to, and itself.
-  Set descendants(Set set) { return descendants(everything_, set); }
+  Set descendants(Set set) { return saturate(everything_, set, Mode::closure); }
   /// The same, without leaving `within`.
-  Set descendants(Set within, Set set);
+  Set descendants(Set within, Set set) { return saturate(within, set, Mode::confined); }
   /// The members of `within` with a move into `set`.
   Set predecessors(Set within, Set set);
   /// The members of `within` that lead to `set`, or are in it, without leaving `within`.
@@ -45,8 +45,8 @@ class Explorer {
   Expressions& expressions() { return pool_; }
 
  private:
-  // Whether each node is saturated as it is made.
-  enum class Mode : std::uint32_t { once, closure };
+  // Whether each node is saturated as it is made; and if so, whether some set confines the search.
+  enum class Mode : std::uint32_t { once, closure, confined };
 
   // The node being made at one level, with the states whose child has grown since their moves were last followed.
   struct Draft {
@@ -69,6 +69,7 @@ class Explorer {
   Set finish_forward(Set within, Mode mode);
   void follow(const Step& step, Set within, Set child, Mode mode);
   Set finish_backward(Set within, Mode mode);
+  Set saturate(Set within, Set set, Mode mode);
   Set fire(Term term, Set within, Set set, Mode mode);
   Set unfire(Term term, Set within, Set set, Mode mode);
   Set find_faults(Term term, Set set);
@@ -87,7 +88,7 @@ class Explorer {
   std::uint64_t ticks_over_ = 0;
   std::vector<Draft> drafts_;
   Set everything_;
-  std::vector<Set> full_;  // By level: all states of the automata from there on.
+  std::vector<Set> full_;                             // By level: all states of the automata from there on.
   std::unordered_map<Set, std::vector<Link>> links_;  // The first steps from a node's states, sorted by target.
   Memo<2, Set> selected_;
   Memo<3, Set> forward_;

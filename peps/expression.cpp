@@ -12,9 +12,7 @@ namespace {
 
 constexpr double largest_whole = 0x1p40;
 
-bool keeps_whole(Op op) {
-  return is_fold(op) || op == Op::negate || op == Op::abs || op == Op::select;
-}
+bool keeps_whole(Op op) { return is_fold(op) || op == Op::negate || op == Op::abs || op == Op::select; }
 
 bool makes_whole(Op op) {
   return yields_truth(op) || op == Op::modulo || op == Op::sign || (op >= Op::truncate && op <= Op::round);
@@ -148,7 +146,8 @@ Expr Expressions::guarded_product(const std::vector<Expr>& factors) {
 
 Expr Expressions::within(Expr e, Range range) {
   if (range.first == range.last && (*this)[e].whole) return make(Op::equal, {e, constant(range.first)});
-  return make(Op::all, {make(Op::less_equal, {constant(range.first), e}), make(Op::less_equal, {e, constant(range.last)})});
+  return make(Op::all,
+              {make(Op::less_equal, {constant(range.first), e}), make(Op::less_equal, {e, constant(range.last)})});
 }
 
 Expr Expressions::piecewise(Expr key, std::span<const Piece> pieces) {

@@ -56,7 +56,8 @@ Rounded continuous_rate(const Network& network, const Event& event, Expressions&
   int roundings = 0;
   for (const Participant& participant : event.participants) {
     RangeSum weight(pool, pool.variable(participant.automaton, network.automata[participant.automaton].size));
-    for (const Arc& arc : participant.arcs) weight.add(arc.from, pool.make(Op::select, {arc.guard, arc.weight, Expr::zero}));
+    for (const Arc& arc : participant.arcs)
+      weight.add(arc.from, pool.make(Op::select, {arc.guard, arc.weight, Expr::zero}));
     factors.push_back(weight.total());
     roundings += weight.roundings() + 1;
   }
@@ -69,7 +70,9 @@ class SlotSum {
   SlotSum(const Network& network, int event, Expressions& pool)
       : network_(network), pool_(pool), slots_(slot_transitions(network, Detail::rates, event)) {}
 
-  Rounded total() { return choose(0, [&](int state) { return slots_->start(0, state); }); }
+  Rounded total() {
+    return choose(0, [&](int state) { return slots_->start(0, state); });
+  }
 
  private:
   Rounded of(Term term, int level) {
@@ -109,7 +112,8 @@ Measure firing_rate(const Network& network, std::span<const int> events, Express
   int roundings = 0;
   for (const int event : events) {
     if (network.events[event].participants.empty()) continue;
-    const Rounded rate = network.discrete ? SlotSum(network, event, pool).total() : continuous_rate(network, network.events[event], pool);
+    const Rounded rate = network.discrete ? SlotSum(network, event, pool).total()
+                                          : continuous_rate(network, network.events[event], pool);
     rates.push_back(rate.value);
     roundings = std::max(roundings, rate.roundings);
   }

@@ -36,8 +36,8 @@ void add_marginals(Network& network) {
     }
     for (int state = 0; state < automaton.size; ++state) {
       const Expr there = network.expressions.within(network.variable(i), {state, state});
-      network.queries.push_back(
-          {fmt::format("st {} == {}", automaton.name, automaton.state_name(state)), network.add_measure({.function = there})});
+      network.queries.push_back({fmt::format("st {} == {}", automaton.name, automaton.state_name(state)),
+                                 network.add_measure({.function = there})});
     }
   }
 }

@@ -53,7 +53,9 @@ enum class Op : std::uint8_t {
 
 constexpr bool is_fold(Op op) { return op >= Op::add && op <= Op::any; }
 constexpr bool is_unary(Op op) { return op >= Op::negate; }
-constexpr bool yields_truth(Op op) { return op == Op::all || op == Op::any || (op >= Op::equal && op <= Op::less_equal); }
+constexpr bool yields_truth(Op op) {
+  return op == Op::all || op == Op::any || (op >= Op::equal && op <= Op::less_equal);
+}
 
 constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();

@@ -29,8 +29,8 @@ struct Pack {
 
 // The pack whose part `i` is the given expression. A lambda would lose the target's attributes.
 #undef PEPS_PACK_OF
-#define PEPS_PACK_OF(expression)                                    \
-  Pack result;                                                      \
+#define PEPS_PACK_OF(expression)                                                                        \
+  Pack result;                                                                                          \
   _Pragma("GCC unroll 8") for (std::size_t i = 0; i < Pack::count; ++i) result.parts[i] = (expression); \
   return result
 

@@ -118,8 +118,9 @@ namespace peps {
 HWY_EXPORT(multiply_blocks_precisely);
 
 void Descriptor::multiply_precisely(Side side, const PreciseVector& x, Vector& y, Vector& error) const {
-  for_each_share(side, 16,
-                 [&](Chunk run) { HWY_DYNAMIC_DISPATCH(multiply_blocks_precisely)(*this, side, x, y, error, run); });
+  for_each_share(side, 16, [&](Chunk run) {
+    HWY_DYNAMIC_DISPATCH(multiply_blocks_precisely)(*this, side, x, y, error, run);
+  });
 }
 
 }  // namespace peps

@@ -42,7 +42,8 @@ double cgroup_limit(const std::string& controller, double (*limit)(const fs::pat
     std::vector<std::string> fields;
     boost::split(fields, line, boost::is_any_of(":"));
     if (fields.size() < 3) continue;
-    if (!fields[1].empty() && !boost::contains(fmt::format(",{},", fields[1]), fmt::format(",{},", controller))) continue;
+    if (!fields[1].empty() && !boost::contains(fmt::format(",{},", fields[1]), fmt::format(",{},", controller)))
+      continue;
     fs::path folder = fs::path("/sys/fs/cgroup") / fields[1];
     least = std::min(least, limit(folder));
     for (const fs::path& part : fs::path(fields[2]).relative_path()) least = std::min(least, limit(folder /= part));
@@ -64,7 +65,8 @@ double memory_quota(const fs::path& folder) {
 
 int available_threads() {
   static const double quota = cgroup_limit("cpu", processor_quota);
-  return static_cast<int>(std::clamp<double>(std::ceil(quota), 1, std::min(tbb::info::default_concurrency(), Resources::max_threads)));
+  return static_cast<int>(
+      std::clamp<double>(std::ceil(quota), 1, std::min(tbb::info::default_concurrency(), Resources::max_threads)));
 }
 
 double available_memory() {
@@ -86,9 +88,11 @@ void Resources::require(double bytes, std::string_view what) const {
 }
 
 void Resources::run(const std::function<void()>& job) const {
-  if (threads < 1 || threads > max_threads) throw InputError(fmt::format("the number of threads must be from 1 to {}", max_threads));
+  if (threads < 1 || threads > max_threads)
+    throw InputError(fmt::format("the number of threads must be from 1 to {}", max_threads));
   std::optional<tbb::global_control> beyond_the_cores;
-  if (threads > tbb::info::default_concurrency()) beyond_the_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  if (threads > tbb::info::default_concurrency())
+    beyond_the_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(threads).execute(job);
 }
 

@@ -56,7 +56,9 @@ class SlotTransitions final : public Transitions {
     std::vector<bool> touched(network.automata.size());
     for (auto event = std::find(order.rbegin(), order.rend(), *required_); event != order.rend(); ++event) {
       const std::vector<Participant>& participants = network.events[*event].participants;
-      if (!kept.empty() && std::ranges::none_of(participants, [&](const Participant& p) { return touched[p.automaton]; })) continue;
+      if (!kept.empty() &&
+          std::ranges::none_of(participants, [&](const Participant& p) { return touched[p.automaton]; }))
+        continue;
       for (const Participant& participant : participants) touched[participant.automaton] = true;
       kept.push_back(*event);
     }
@@ -91,7 +93,9 @@ class SlotTransitions final : public Transitions {
     }
   }
 
-  [[nodiscard]] int target_of(const Arc& arc) const { return static_cast<int>(pool_.value(arc.assignments.at(0).target)); }
+  [[nodiscard]] int target_of(const Arc& arc) const {
+    return static_cast<int>(pool_.value(arc.assignments.at(0).target));
+  }
 
   Term intern(const Residual& residual) {
     Hasher hasher;
@@ -102,7 +106,8 @@ class SlotTransitions final : public Transitions {
     const auto equal = [&](std::uint32_t id) { return terms_[index_of(Term{id})] == residual; };
     return Term{table_.intern(hasher.value(), equal, [&] {
       terms_.push_back(residual);
-      return add_term({residual.level, {0, sizes_[residual.level] - 1}}, sizeof(Residual) + residual.slots.size() * sizeof(Expr));
+      return add_term({residual.level, {0, sizes_[residual.level] - 1}},
+                      sizeof(Residual) + residual.slots.size() * sizeof(Expr));
     })};
   }
 
@@ -152,7 +157,9 @@ class SlotTransitions final : public Transitions {
     for (std::size_t i = 0; (party.is_first || !chance) && i < arcs.size(); ++i) {
       Residual fired = residual;
       Rate product = rate;
-      if (!multiply(fired, product, weight(chance.value_or(Expr::one)), at) || !multiply(fired, product, weight(weights[i]), at)) continue;
+      if (!multiply(fired, product, weight(chance.value_or(Expr::one)), at) ||
+          !multiply(fired, product, weight(weights[i]), at))
+        continue;
       if (!party.is_last) fired.open.push_back({party.event, std::nullopt});
       take(next + 1, std::move(fired), product, target_of(party.arcs[arcs[i]]), at);
     }
@@ -176,7 +183,8 @@ class SlotTransitions final : public Transitions {
       if (last_use_[i] == at.level) residual.slots[i] = Expr::zero;
     }
     const Term next = at.level >= last_level_ && residual.factors.empty() ? final_term(residual) : intern(residual);
-    const auto same = std::ranges::find_if(at.steps, [&](const Step& step) { return step.target == target && step.next == next; });
+    const auto same =
+        std::ranges::find_if(at.steps, [&](const Step& step) { return step.target == target && step.next == next; });
     if (same != at.steps.end()) {
       same->rate = same->rate + rate;
     } else {

@@ -25,7 +25,8 @@ Fault fault_of(const Network& network, const Event& event, const State& state) {
   const auto value = [&](Expr e) { return evaluator(e, [&](int i) { return static_cast<double>(state[i]); }); };
   const double rate = value(event.rate);
   std::string cause = network.discrete && rate > 1 ? fmt::format("above 1 ({})", rate) : flaw(rate);
-  if (!cause.empty()) cause = fmt::format("the {} of event '{}' is {}", network.discrete ? "probability" : "rate", event.name, cause);
+  if (!cause.empty())
+    cause = fmt::format("the {} of event '{}' is {}", network.discrete ? "probability" : "rate", event.name, cause);
   double total = rate;
   bool is_enabled = !event.participants.empty();
   for (const Participant& participant : event.participants) {
@@ -34,7 +35,8 @@ Fault fault_of(const Network& network, const Event& event, const State& state) {
       if (!arc.from.contains(state[participant.automaton]) || value(arc.guard) == 0) continue;
       sum += std::abs(value(arc.weight));
       if (const std::string what = flaw(value(arc.weight)); cause.empty() && !what.empty()) {
-        cause = fmt::format("a routing factor of event '{}' in {} is {}", event.name, network.automata[participant.automaton].name, what);
+        cause = fmt::format("a routing factor of event '{}' in {} is {}", event.name,
+                            network.automata[participant.automaton].name, what);
       }
     }
     is_enabled = is_enabled && sum != 0;
@@ -65,9 +67,10 @@ StateSpace::StateSpace(const Network& network, const Resources& resources, doubl
 
 void StateSpace::require_room(Set states, double bytes_per_state) const {
   const double count = diagram_.count(states);
-  resources_.require(count * bytes_per_state,
-                     states == reachable_ ? fmt::format("the model has {} states, which", format_count(count))
-                                          : fmt::format("solving {} of the model's {} states", format_count(count), format_count(size())));
+  resources_.require(count * bytes_per_state, states == reachable_
+                                                  ? fmt::format("the model has {} states, which", format_count(count))
+                                                  : fmt::format("solving {} of the model's {} states",
+                                                                format_count(count), format_count(size())));
 }
 
 const ClosedClasses& StateSpace::closed_classes() {
@@ -79,7 +82,8 @@ void StateSpace::report_fault(const State& state) {
   const int known = explorer_.event_between(state, {});
   std::optional<Fault> worst;
   for (const Event& event : known < 0 ? std::span(network_.events) : std::span(network_.events).subspan(known, 1)) {
-    if (Fault fault = fault_of(network_, event, state); !worst || fault.certainty > worst->certainty) worst = std::move(fault);
+    if (Fault fault = fault_of(network_, event, state); !worst || fault.certainty > worst->certainty)
+      worst = std::move(fault);
   }
   throw InputError(worst.value().place, fmt::format("{} in the state {}", worst->cause, network_.describe(state)));
 }
@@ -93,10 +97,11 @@ std::vector<std::string> StateSpace::warnings() {
   const std::string example = left_out != Set::empty
                                   ? fmt::format("it leaves out {}", witness(left_out))
                                   : fmt::format("nothing leads to {}", witness(diagram_.subtract(claimed, reachable_)));
-  warnings.push_back(diagnostic(network_.claim->place, "warning",
-                                fmt::format("the reachability claim is false: it holds in {} states, but {} are reachable",
-                                            format_count(diagram_.count(claimed)), format_count(size())),
-                                example + "; the results are for the reachable states"));
+  warnings.push_back(
+      diagnostic(network_.claim->place, "warning",
+                 fmt::format("the reachability claim is false: it holds in {} states, but {} are reachable",
+                             format_count(diagram_.count(claimed)), format_count(size())),
+                 example + "; the results are for the reachable states"));
   return warnings;
 }
 
@@ -119,8 +124,9 @@ ClosedClasses StateSpace::find_closed_classes() {
     candidates = diagram_.subtract(ahead, explorer_.ancestors(ahead, seed));
     if (candidates != Set::empty) continue;
     if (classes.cycles.size() == most_cycles) {
-      throw LimitError(fmt::format("the model has more than {} closed classes of several states", format_count(most_cycles)),
-                       "start it from fewer states, with 'initial = ...;'");
+      throw LimitError(
+          fmt::format("the model has more than {} closed classes of several states", format_count(most_cycles)),
+          "start it from fewer states, with 'initial = ...;'");
     }
     classes.cycles.push_back(ahead);
     candidates = unexplained = diagram_.subtract(unexplained, explorer_.ancestors(unexplained, ahead));

@@ -79,7 +79,8 @@ bool Tiles::encode_diagonals(Tile& tile, std::span<TileEntry> entries) {
   }
   std::ranges::sort(unseen);
   unseen.erase(std::unique(unseen.begin(), unseen.end()), unseen.end());
-  const bool cached = (packs_.size() + unseen.size()) * sizeof(PackValues) <= cached_bytes;
+  const bool cached = (packs_.size() + unseen.size()) * sizeof(PackValues) <= cached_bytes &&
+                      unseen.size() <= std::max<std::size_t>(256, diagonals.size() / 2);
   const std::size_t bytes = diagonals.size() * sizeof(Diagonal) + packs * sizeof(std::uint32_t) +
                             (cached ? 0 : unseen.size() * sizeof(PackValues));
   if (bytes > entries.size_bytes()) return false;

@@ -38,9 +38,9 @@ struct Diagonal {
 /// The rates between two blocks. It has diagonals, or else entries where values repeat too little for diagonals to be
 /// compact; the identity has neither.
 struct Tile {
-  std::vector<Diagonal> diagonals;        ///< By row.
+  std::vector<Diagonal> diagonals;           ///< By row.
   std::vector<std::uint32_t> first_of_pack;  ///< Where each pack of rows starts among the diagonals, then their end.
-  std::vector<TileEntry> entries;         ///< By row.
+  std::vector<TileEntry> entries;            ///< By row.
   std::uint16_t rows = 0;
   std::uint16_t first_column = 0;
   std::uint16_t last_column = 0;

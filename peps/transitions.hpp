@@ -126,7 +126,9 @@ class Transitions {
 
   /// Numbers a new term, which takes about this much memory. They count up from `Term::first_open`.
   Term add_term(Wake wake, std::size_t bytes);
-  static std::size_t index_of(Term term) { return static_cast<std::size_t>(term) - static_cast<std::size_t>(Term::first_open); }
+  static std::size_t index_of(Term term) {
+    return static_cast<std::size_t>(term) - static_cast<std::size_t>(Term::first_open);
+  }
   Term final_term(const Progress& progress);
 
   /// A rate or a routing factor, at the detail wanted.

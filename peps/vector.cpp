@@ -17,7 +17,8 @@ namespace peps::HWY_NAMESPACE {
 void combine_chunk(Chunk chunk, Vector& out, std::span<const Scaled> terms) {
   for (std::size_t i = chunk.first; i < chunk.last; i += pack_size) {
     Pack value = broadcast(0);
-    for (const Scaled& term : terms) value = multiply_add(broadcast(term.coefficient), load(term.vector->data() + i), value);
+    for (const Scaled& term : terms)
+      value = multiply_add(broadcast(term.coefficient), load(term.vector->data() + i), value);
     store(value, out.data() + i, chunk.last - i);
   }
 }
@@ -62,7 +63,8 @@ Weighing weigh_chunk(Chunk chunk, const Vector& p, const Vector& f) {
     least = lesser(least, values);
     most = greater(most, values);
   }
-  Weighing result{{0, total(low)}, total(magnitudes), std::ranges::min(entries_of(least)), std::ranges::max(entries_of(most))};
+  Weighing result{
+      {0, total(low)}, total(magnitudes), std::ranges::min(entries_of(least)), std::ranges::max(entries_of(most))};
   for (const double lane : entries_of(high)) result.total += lane;
   for (std::size_t i = chunk.last / pack_size * pack_size; i < chunk.last; ++i) result += {{}, 0, f[i], f[i]};
   return result;
@@ -113,6 +115,11 @@ double dot(const Vector& a, const Vector& b) {
 }
 double sum(const Vector& a) {
   return reduce_chunks(a.size(), [&](Chunk chunk) { return sum(chunk, a); });
+}
+Vector copy_of(const Vector& a) {
+  Vector copy(a.size());
+  combine(copy, {{1, &a}});
+  return copy;
 }
 double norm(const Vector& a) {
   return reduce_chunks(a.size(), [&](Chunk chunk) { return HWY_DYNAMIC_DISPATCH(norm_chunk)(chunk, a); });

@@ -91,8 +91,8 @@ struct CompensatedSum {
 
 /// What a proof about the mean of f under p needs to know.
 struct Weighing {
-  CompensatedSum total;  ///< Of the rounded products p f.
-  double magnitude = 0;  ///< Of their magnitudes, good to a few digits.
+  CompensatedSum total;     ///< Of the rounded products p f.
+  double magnitude = 0;     ///< Of their magnitudes, good to a few digits.
   double least = HUGE_VAL;  ///< Entry of f.
   double most = -HUGE_VAL;
 
@@ -147,6 +147,7 @@ struct Sums : std::array<double, Count> {
 void combine(Vector& out, std::initializer_list<Scaled> terms);
 double dot(const Vector& a, const Vector& b);
 double sum(const Vector& a);
+Vector copy_of(const Vector& a);
 Weighing weigh(const Vector& p, const Vector& f);
 /// The sum of the entries' magnitudes.
 double norm(const Vector& a);

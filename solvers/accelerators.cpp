@@ -38,24 +38,28 @@ void run_bicgstab(Iteration& iteration, Vector& x, Monitor& monitor, int /*depth
   Vector p(size);
   Vector v(size);
   Vector t(size);
-  for (;;) {  // It starts afresh where the recurrence would break down.
-    double rho = compute_residual(iteration, x, r);
-    const double shadow_length = std::sqrt(rho);
-    if (monitor.stops(shadow_length, x, t)) return;
-    combine(shadow, {{1, &r}});
-    combine(p, {{1, &r}});
+  for (std::uint32_t round = 0;; ++round) {  // It starts afresh where the recurrence would break down.
+    const double start = std::sqrt(compute_residual(iteration, x, r));
+    if (monitor.stops(start, x, t)) return;
+    // A random shadow residual avoids the breakdowns that sparse and cyclic structure cause with the usual choice.
+    double rho = reduce_chunks(size, [&](Chunk chunk) {
+      for (std::size_t i = chunk.first; i < chunk.last; ++i) shadow[i] = Hasher().add(i, round).value() * 0x1p-31 - 1;
+      combine(chunk, p, {{1, &r}});
+      return dot(chunk, shadow, r);
+    });
     for (;;) {
       iteration.propagate(p, v);
       const double alpha = rho / reduce_chunks(size, [&](Chunk chunk) {
-        combine(chunk, v, {{1, &p}, {-1, &v}});
-        return dot(chunk, shadow, v);
-      });
+                             combine(chunk, v, {{1, &p}, {-1, &v}});
+                             return dot(chunk, shadow, v);
+                           });
       if (!std::isfinite(alpha)) break;
       combine(r, {{1, &r}, {-alpha, &v}});
       iteration.propagate(r, t);
       const std::array<double, 5> sums = reduce_chunks(size, [&](Chunk chunk) {
         combine(chunk, t, {{1, &r}, {-1, &t}});
-        return Sums<5>{{dot(chunk, t, r), dot(chunk, t, t), dot(chunk, r, r), dot(chunk, shadow, r), dot(chunk, shadow, t)}};
+        return Sums<5>{
+            {dot(chunk, t, r), dot(chunk, t, t), dot(chunk, r, r), dot(chunk, shadow, r), dot(chunk, shadow, t)}};
       });
       const auto [tr, tt, rr, shadow_r, shadow_t] = sums;
       // Sleijpen and van der Vorst: keeping omega away from zero keeps the recurrence accurate.
@@ -70,7 +74,7 @@ void run_bicgstab(Iteration& iteration, Vector& x, Monitor& monitor, int /*depth
       }));
       if (monitor.stops(length, x, t)) return;
       rho = next_rho;
-      if (omega == 0 || std::abs(rho) < 1e-13 * shadow_length * length) break;
+      if (omega == 0 || std::abs(rho) < 1e-13 * length) break;
     }
     iteration.step(x, t);
     std::swap(x, t);
@@ -110,19 +114,23 @@ std::vector<double> back_substitute(const std::vector<std::vector<double>>& colu
   return y;
 }
 
-// Givens rotations keep the Hessenberg matrix triangular. Arnoldi's method differs only in leaving out the last one.
+// Givens rotations keep the Hessenberg matrix triangular. Arnoldi's method differs only in leaving out the last one,
+// which it does unless the residual would then not fall.
 template <bool minimal>
 void run_krylov(Iteration& iteration, Vector& x, Monitor& monitor, int depth) {
   std::vector<Vector> basis;
-  for (int i = 0; i <= depth; ++i) basis.emplace_back(x.size());
+  basis.reserve(depth + 1);
+  basis.emplace_back(x.size());
+  basis.emplace_back(x.size());
   for (;;) {
-    std::vector<double> right{std::sqrt(compute_residual(iteration, x, basis[0]))};
-    if (monitor.stops(right[0], x, basis[1])) return;
-    combine(basis[0], {{1 / right[0], basis.data()}});
+    const double start = std::sqrt(compute_residual(iteration, x, basis[0]));
+    if (monitor.stops(start, x, basis[1])) return;
+    combine(basis[0], {{1 / start, basis.data()}});
+    std::vector<double> right{start};
     std::vector<std::vector<double>> columns;
     std::vector<std::pair<double, double>> rotations;
     for (std::size_t j = 0;; ++j) {
-      Vector& w = basis[j + 1];
+      Vector& w = j + 1 < basis.size() ? basis[j + 1] : basis.emplace_back(x.size());
       iteration.propagate(basis[j], w);  // Orthogonalising G v in place of v - G v loses less to cancellation.
       std::vector<double> column = project(w, basis, j + 1);
       const double below = std::sqrt(accumulate(w, -1, column, basis));
@@ -134,8 +142,10 @@ void run_krylov(Iteration& iteration, Vector& x, Monitor& monitor, int depth) {
             std::pair(cosine * column[i] + sine * column[i + 1], cosine * column[i + 1] - sine * column[i]);
       }
       const double length = std::hypot(column[j], below);
-      const bool is_last = j + 2 == basis.size() || !(below > 1e-14) || monitor.is_due(std::abs(right[j]) * below / length);
-      if ((minimal || !is_last) && length > 0) {
+      const bool is_last =
+          std::ssize(columns) + 1 == depth || !(below > 1e-14) || monitor.is_due(std::abs(right[j]) * below / length);
+      const bool gains = std::abs(right[j]) * below < 0.9 * start * std::abs(column[j]);
+      if ((minimal || !is_last || !gains) && length > 0) {
         rotations.emplace_back(column[j] / length, below / length);
         right.push_back(-rotations[j].second * right[j]);
         right[j] *= rotations[j].first;
@@ -174,7 +184,8 @@ void run_anderson(Iteration& iteration, Vector& x, Monitor& monitor, int depth) 
     const bool is_full = std::ssize(residuals) >= depth;
     Vector image = is_full ? std::move(images.front()) : Vector(x.size());
     std::vector<Scaled> terms{{1, &x}};
-    for (std::size_t i = 0; i < weights.size(); ++i) terms.push_back({-weights[i], is_full && i == 0 ? &image : &images[i]});
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      terms.push_back({-weights[i], is_full && i == 0 ? &image : &images[i]});
     for_each_chunk(x.size(), [&](Chunk chunk) { combine(chunk, image, terms); });
     std::swap(x, image);
     images.push_back(std::move(image));

@@ -18,7 +18,8 @@ struct Partition {
 };
 
 // Pairs each group with its strongest neighbour, or else joins it to that neighbour's pair. A group whose strongest
-// link is a far smaller share of its traffic than is usual waits for a later pass. `for_each_flow` visits (from, to, flow).
+// link is a far smaller share of its traffic than is usual waits for a later pass. `for_each_flow` visits (from, to,
+// flow).
 template <class Flows>
 Partition pair_up(const std::vector<double>& traffic, const Flows& for_each_flow) {
   const auto size = static_cast<int>(traffic.size());
@@ -46,7 +47,8 @@ Partition pair_up(const std::vector<double>& traffic, const Flows& for_each_flow
     join(partner[i], result.group_of[i]);
   }
   for (int i = 0; i < size; ++i) {
-    if (result.group_of[i] < 0) join(i, is_eager(i) && result.group_of[partner[i]] >= 0 ? result.group_of[partner[i]] : result.size());
+    if (result.group_of[i] < 0)
+      join(i, is_eager(i) && result.group_of[partner[i]] >= 0 ? result.group_of[partner[i]] : result.size());
   }
   return result;
 }
@@ -107,13 +109,17 @@ std::vector<int> singletons(std::size_t size) {
   return group_of;
 }
 
+void make_positive(Vector& p) {
+  const double total = norm(p);
+  for (double& weight : p) weight = std::max(std::abs(weight) / total, least_weight);
+}
+
 }  // namespace
 
 Aggregation::Aggregation(const Descriptor& q, Vector& p, const Resources& resources)
-    : group_of_(singletons(q.size())), weights_(q.size()) {
+    : q_(q), resources_(resources), group_of_(singletons(q.size())), weights_(q.size()) {
   const auto size = static_cast<double>(q.size());
-  const double total = norm(p);
-  for (double& weight : p) weight = std::max(std::abs(weight) / total, least_weight);
+  make_positive(p);
   q.exit_rates(weights_);
   std::vector<double> traffic(q.size());
   for (std::size_t i = 0; i < q.size(); ++i) traffic[i] = p[i] * weights_[i];
@@ -132,40 +138,47 @@ Aggregation::Aggregation(const Descriptor& q, Vector& p, const Resources& resour
   SparseChain coarse = collect(static_cast<int>(traffic.size()), fine_flows);
 
   // Then groups merge until factoring their chain costs some dozens of sweeps, and solving it less than one.
-  EliminationPlan plan;
   for (const double budget = q.transitions + 1e5;;) {
     if (static_cast<double>(coarse.values.size()) <= budget / 16) {
-      plan = plan_elimination(coarse);
-      if (plan.operations <= 10 * budget && plan.fill <= budget / 16) break;
+      plan_ = plan_elimination(coarse);
+      if (plan_.operations <= 20 * budget && plan_.fill <= budget / 8) break;
     }
     const std::vector<int> each = singletons(traffic.size());
     Partition merged = pair_up(traffic, flows_between(coarse, each));
     coarse = collect(merged.size(), flows_between(coarse, merged.group_of));
     merge(merged);
   }
-  groups_ = traffic.size();
+  balance(std::move(coarse), p);
+}
 
-  // Weighting each group by the coarse solution balances the flows. The heaviest group is then the one held fixed.
-  std::vector<double> factors(groups_);
-  solve_directly(coarse, plan, factors, resources);
-  std::vector<double> mass(groups_);
-  for (std::size_t i = 0; i < q.size(); ++i) mass[group_of_[i]] += p[i];
-  for (std::size_t i = 0; i < q.size(); ++i) {
+void Aggregation::reweigh(Vector& p) {
+  make_positive(p);
+  balance(collect(static_cast<int>(groups()), flows_between(q_, p, group_of_, resources_)), p);
+}
+
+// Weighting each group by the coarse solution balances the flows. The heaviest group is then the one held fixed.
+void Aggregation::balance(SparseChain coarse, Vector& p) {
+  std::vector<double> factors(groups());
+  solve_directly(coarse, plan_, factors, resources_);
+  std::vector<double> mass(groups());
+  for (std::size_t i = 0; i < p.size(); ++i) mass[group_of_[i]] += p[i];
+  for (std::size_t i = 0; i < p.size(); ++i) {
     weights_[i] = p[i] / mass[group_of_[i]];
     p[i] *= factors[group_of_[i]];
   }
   combine(p, {{1 / sum(p), &p}});
-  for (std::size_t group = 0; group < groups_; ++group) {
+  for (std::size_t group = 0; group < groups(); ++group) {
     for (std::size_t e = coarse.first[group]; e < coarse.first[group + 1]; ++e) coarse.values[e] /= mass[group];
     mass[group] *= factors[group];
   }
-  const auto heaviest = std::ranges::find(plan.order, std::ranges::max_element(mass) - mass.begin());
-  std::rotate(heaviest, heaviest + 1, plan.order.end());
-  factors_.emplace(coarse, std::move(plan.order), resources);
+  std::vector<int> order = plan_.order;
+  const auto heaviest = std::ranges::find(order, std::ranges::max_element(mass) - mass.begin());
+  std::rotate(heaviest, heaviest + 1, order.end());
+  factors_.emplace(coarse, std::move(order), resources_);
 }
 
 void Aggregation::correct(Side side, const Vector& r, Vector& x) const {
-  std::vector<double> coarse(groups_);
+  std::vector<double> coarse(groups());
   const bool forward = side == Side::forward;
   for (std::size_t i = 0; i < group_of_.size(); ++i) coarse[group_of_[i]] += forward ? r[i] : weights_[i] * r[i];
   factors_->solve(side, coarse);

@@ -20,14 +20,21 @@ class Aggregation {
   /// `p` is a rough stationary distribution. It is replaced with a better one, whose groups have their right weights.
   Aggregation(const Descriptor& q, Vector& p, const Resources& resources);
 
+  /// Does the same for a later `p`, with the same groups.
+  void reweigh(Vector& p);
+
   /// Adds to x the coarse solution d of d Q + r = 0, or Q d + r = 0.
   void correct(Side side, const Vector& r, Vector& x) const;
 
-  [[nodiscard]] std::size_t groups() const { return groups_; }
+  [[nodiscard]] std::size_t groups() const { return plan_.order.size(); }
 
  private:
+  void balance(SparseChain coarse, Vector& p);
+
+  const Descriptor& q_;
+  const Resources& resources_;
+  EliminationPlan plan_;
   std::vector<int> group_of_;
-  std::size_t groups_ = 0;
   Vector weights_;  // Of each state within its group.
   std::optional<Elimination<double>> factors_;
 };

@@ -27,7 +27,8 @@ Largest largest(std::size_t size, const Value& value) {
 Anchor find_anchor(const Descriptor& q, const Vector& p, Vector& scratch) {
   q.exit_rates(scratch);
   const double mass = sum(p);
-  const Largest best = largest(p.size(), [&, sign = mass < 0 ? -1 : 1](std::size_t i) { return sign * p[i] * scratch[i]; });
+  const Largest best =
+      largest(p.size(), [&, sign = mass < 0 ? -1 : 1](std::size_t i) { return sign * p[i] * scratch[i]; });
   return {best.state, p[best.state] / mass, best.value / std::abs(mass)};
 }
 
@@ -37,9 +38,11 @@ void set_hitting_problem(const Anchor& anchor, Vector& b) {
 }
 
 double largest_drift(const Anchor& anchor, const Vector& qh, const Vector* error) {
-  return largest(qh.size(), [&](std::size_t i) {
-           return i == anchor.state ? -infinity : qh[i] + (error != nullptr ? (*error)[i] : 0);
-         }).value;
+  return largest(qh.size(),
+                 [&](std::size_t i) {
+                   return i == anchor.state ? -infinity : qh[i] + (error != nullptr ? (*error)[i] : 0);
+                 })
+      .value;
 }
 
 // Rounded upwards: the bound needs only a vector no smaller than u.

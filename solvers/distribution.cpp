@@ -6,7 +6,10 @@
 namespace peps {
 
 Distribution::Distribution(std::shared_ptr<const Diagram> diagram, Set states, Vector probabilities, double error)
-    : diagram_(std::move(diagram)), states_(states), probabilities_(std::make_shared<const Vector>(std::move(probabilities))), error_(error) {}
+    : diagram_(std::move(diagram)),
+      states_(states),
+      probabilities_(std::make_shared<const Vector>(std::move(probabilities))),
+      error_(error) {}
 
 std::span<const double> Distribution::probabilities() const { return *probabilities_; }
 

@@ -31,7 +31,10 @@ Number accurate_sum(std::span<const Number> terms) {
 }  // namespace
 
 SparseChain to_sparse(const Descriptor& q) {
-  SparseChain chain{std::vector<std::size_t>(q.size() + 1)};
+  SparseChain chain;
+  chain.first.resize(q.size() + 1);
+  const auto is_scaled = [](const Descriptor::Link& link) { return link.tile > Tiles::zero && link.coefficient != 1; };
+  chain.roundings = std::ranges::any_of(q.links(Side::backward).links, is_scaled) ? 1 : 0;
   for (std::size_t block = 0; block < q.blocks(); ++block) {
     q.for_each_transition(block, [&](std::size_t source, std::size_t, double) { ++chain.first[source]; });
   }
@@ -83,7 +86,8 @@ Elimination<Number>::Elimination(const SparseChain& chain, std::vector<int> orde
       }
       row[j] += rate;
     };
-    for (std::size_t e = chain.first[order_[i]]; e < chain.first[order_[i] + 1]; ++e) add(position[chain.columns[e]], chain.values[e]);
+    for (std::size_t e = chain.first[order_[i]]; e < chain.first[order_[i] + 1]; ++e)
+      add(position[chain.columns[e]], chain.values[e]);
     while (!earlier.empty()) {
       const int k = earlier.top();
       earlier.pop();
@@ -110,7 +114,8 @@ void Elimination<Number>::stationary(std::span<double> p) const {
   std::vector<Wide> weights(order_.size());
   weights.back() = 1;
   for (int i = lower_.size() - 1; i > 0; --i) {
-    for (std::size_t e = lower_.first[i]; e < lower_.first[i + 1]; ++e) weights[lower_.columns[e]] += weights[i] * lower_.values[e];
+    for (std::size_t e = lower_.first[i]; e < lower_.first[i + 1]; ++e)
+      weights[lower_.columns[e]] += weights[i] * lower_.values[e];
   }
   const Wide largest = *std::max_element(weights.begin(), weights.end());
   for (std::size_t i = 0; i < order_.size(); ++i) p[order_[i]] = static_cast<double>(weights[i] / largest);
@@ -128,9 +133,7 @@ double Elimination<Number>::relative_error() const {
 }
 
 template <class Number>
-void Elimination<Number>::solve(Side side, std::span<double> b) const
-  requires std::same_as<Number, double>
-{
+void Elimination<Number>::solve(Side side, std::span<double> b) const requires std::same_as<Number, double> {
   const int last = lower_.size() - 1;
   std::vector<double> x(order_.size());
   for (int i = 0; i <= last; ++i) x[i] = b[order_[i]];

@@ -26,7 +26,9 @@ struct SparseRows {
 };
 
 /// The off-diagonal rates of an irreducible chain.
-using SparseChain = SparseRows<double>;
+struct SparseChain : SparseRows<double> {
+  int roundings = 0;  ///< Made in taking a rate from a descriptor.
+};
 
 SparseChain to_sparse(const Descriptor& q);
 
@@ -53,8 +55,7 @@ class Elimination {
   [[nodiscard]] double relative_error() const;
 
   /// Replaces b with the solution of x Q + b = 0, or Q x + b = 0, that is zero in the state eliminated last.
-  void solve(Side side, std::span<double> b) const
-    requires std::same_as<Number, double>;
+  void solve(Side side, std::span<double> b) const requires std::same_as<Number, double>;
 
  private:
   std::vector<int> order_;

@@ -43,6 +43,7 @@ struct Estimate {
 
   /// Whether the error is small relative to the value, or else to the largest that the value could be.
   [[nodiscard]] bool meets(double tolerance, double floor) const {
+    if (!std::isfinite(value)) return error() == 0;
     return error() <= tolerance * std::abs(value) || (range.is_finite() && error() <= floor * range.magnitude());
   }
 };

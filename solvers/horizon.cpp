@@ -22,7 +22,8 @@ void Horizon::fill() {
   const auto size = static_cast<std::size_t>(last_ - first_) + 1;
   const auto mode = static_cast<std::size_t>(std::floor(mean_) - first_);
   chances_.assign(size, 1);
-  for (std::size_t i = mode + 1; i < size; ++i) chances_[i] = chances_[i - 1] * mean_ / (first_ + static_cast<double>(i));
+  for (std::size_t i = mode + 1; i < size; ++i)
+    chances_[i] = chances_[i - 1] * mean_ / (first_ + static_cast<double>(i));
   for (std::size_t i = mode; i > 0; --i) chances_[i - 1] = chances_[i] * (first_ + static_cast<double>(i)) / mean_;
   const double mass = std::accumulate(chances_.begin(), chances_.end(), 0.0);
   for (double& chance : chances_) chance /= mass;

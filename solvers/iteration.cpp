@@ -1,6 +1,7 @@
 #include "iteration.hpp"
 
 #include <algorithm>
+#include <cfloat>
 
 namespace peps {
 
@@ -15,7 +16,7 @@ Iteration::Iteration(const Descriptor& q, Side side, const Vector* b, Smoother s
 
 void Iteration::apply(const Vector* b, const Vector& x, Vector& y) {
   const auto sweep = [&](Order order, const Vector& from, Vector& to) {
-    q_.sweep({side_, order, b, smoother_.relaxation}, from, to);
+    q_.sweep({side_, order, b, &to == &y ? smoother_.relaxation : 1}, from, to);
   };
   const auto multiply = [&](double keep, double scale, const Vector& from) {
     q_.multiply({side_, keep, scale}, from, y);
@@ -26,26 +27,31 @@ void Iteration::apply(const Vector* b, const Vector& x, Vector& y) {
     multiply(1, step_length_, x);
   } else if (smoother_.sweeps.size() == 1) {
     sweep(smoother_.sweeps[0], x, y);
-  } else {
-    sweep(smoother_.sweeps[0], x, between_);
-    if (smoother_.aggregation != nullptr) {
+  }
+  for (std::size_t i = 0; i + 1 < smoother_.sweeps.size(); i += 2) {
+    sweep(smoother_.sweeps[i], i == 0 ? x : y, between_);
+    if (smoother_.aggregation != nullptr && i == 0) {
       multiply(0, 1, between_);
       smoother_.aggregation->correct(side_, y, between_);
       sweeps_ += 2;
     }
-    sweep(smoother_.sweeps[1], between_, y);
+    sweep(smoother_.sweeps[i + 1], between_, y);
   }
 }
 
 bool Monitor::stops(double residual, const Vector& x, Vector& scratch) {
   const double best = history_.empty() ? residual : std::min(history_.back().best, residual);
+  if (history_.size() % 16 == 1 || is_due(residual)) noise_ = 4 * DBL_EPSILON * std::sqrt(dot(x, x));
   history_.push_back({iteration_.sweeps(), best});
-  if (!(residual <= 1e12 * best)) {
+  if (!(residual <= 1e15 * best && residual < infinity)) {
     outcome_ = Outcome::broke_down;
   } else if (is_due(residual)) {
     outcome_ = check(residual, x, scratch);
   }
-  if (outcome_ == Outcome::running && is_too_slow()) outcome_ = Outcome::too_slow;
+  if (outcome_ == Outcome::running && residual < 10 * best && has_stalled()) outcome_ = Outcome::at_floor;
+  if (outcome_ == Outcome::running && is_too_slow()) {
+    outcome_ = residual > 1e3 * history_[0].best ? Outcome::broke_down : Outcome::too_slow;
+  }
   if (outcome_ == Outcome::running) report_(std::log(history_[0].best / best) / std::log(history_[0].best / goal_));
   return outcome_ != Outcome::running;
 }
@@ -55,11 +61,17 @@ Outcome Monitor::check(double residual, const Vector& x, Vector& scratch) {
   const double shortfall = shortfall_(x, scratch);
   if (shortfall <= 1) return Outcome::reached;
   if (std::isnan(shortfall)) return Outcome::broke_down;
-  fruitless_ = shortfall > 0.9 * std::exchange(last_shortfall_, std::min(shortfall, last_shortfall_)) ? fruitless_ + 1 : 0;
-  if (residual == 0 || fruitless_ >= 2) return Outcome::at_floor;
+  if (shortfall < least_shortfall_ / 2) std::tie(least_shortfall_, residual_then_) = std::pair(shortfall, residual);
+  if (residual <= noise_ || residual < residual_then_ / 1e4) return Outcome::at_floor;
   goal_ = residual / shortfall;
   due_at_ = std::min(residual / 2, std::max(0.8 * goal_, residual / longest_stride));
   return Outcome::running;
+}
+
+// After good progress, none at all for as long again: rounding has made the singular system inconsistent.
+bool Monitor::has_stalled() const {
+  const double best = history_.back().best;
+  return history_.size() > 30 && best < 1e-3 * history_[0].best && history_[history_.size() / 2].best < 1.1 * best;
 }
 
 // Judged on the later half of the run, since residuals fall fastest at first.

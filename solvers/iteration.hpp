@@ -13,9 +13,10 @@ namespace peps {
 
 /// How one step is made.
 struct Smoother {
-  boost::container::static_vector<Order, 2> sweeps;  ///< As for the forward side. With none, a step of the power method.
-  double relaxation = 1;
-  const Aggregation* aggregation = nullptr;  ///< Corrects between the two sweeps.
+  boost::container::static_vector<Order, 8>
+      sweeps;                                ///< As for the forward side: one, or pairs. With none, a power step.
+  double relaxation = 1;                     ///< Of a single sweep, or of the second of each pair.
+  const Aggregation* aggregation = nullptr;  ///< Corrects after the first sweep.
 
   /// The vectors that a step needs for itself.
   [[nodiscard]] int vectors() const { return sweeps.size() > 1 ? 1 : 0; }
@@ -50,7 +51,7 @@ class Iteration {
 enum class Outcome : std::uint8_t {
   running,
   reached,
-  at_floor,  ///< The method's own residual still falls, but the true one no longer does: rounding has taken over.
+  at_floor,  ///< Rounding keeps the true residual from falling further.
   too_slow,
   broke_down,
 };
@@ -66,7 +67,7 @@ class Monitor {
       : iteration_(iteration), shortfall_(std::move(shortfall)), patience_(patience), report_(std::move(report)) {}
 
   /// Whether the true residual is due, for a method that has to form x first.
-  [[nodiscard]] bool is_due(double residual) const { return !(residual > due_at_); }
+  [[nodiscard]] bool is_due(double residual) const { return !(residual > std::max(due_at_, noise_)); }
 
   /// `residual` is the length of G x + c - x.
   bool stops(double residual, const Vector& x, Vector& scratch);
@@ -80,6 +81,7 @@ class Monitor {
   };
 
   Outcome check(double residual, const Vector& x, Vector& scratch);
+  [[nodiscard]] bool has_stalled() const;
   [[nodiscard]] bool is_too_slow() const;
 
   const Iteration& iteration_;
@@ -89,9 +91,10 @@ class Monitor {
   Outcome outcome_ = Outcome::running;
   std::vector<Record> history_;
   double due_at_ = infinity;
-  double goal_ = 0;  // The residual at which the true one is expected to be small enough.
-  double last_shortfall_ = infinity;
-  int fruitless_ = 0;
+  double goal_ = 0;   // The residual at which the true one is expected to be small enough.
+  double noise_ = 0;  // A residual that the rounding of x alone can make.
+  double least_shortfall_ = infinity;
+  double residual_then_ = 0;
 };
 
 }  // namespace peps

@@ -22,7 +22,8 @@ Answers solve_class(Workbench& bench, Set states, bool moves, std::span<const In
                     std::optional<double> distribution_error) {
   const Descriptor q = bench.compile({states, moves ? states : Set::empty});
   Request request{{}, [&](std::span<const Estimate> means, const ErrorBound& bound) {
-                    return accuracy.is_met_by(means) && bound.total_variation() <= distribution_error.value_or(infinity);
+                    return accuracy.is_met_by(means) &&
+                           bound.total_variation() <= distribution_error.value_or(infinity);
                   }};
   for (const Integrand& integrand : integrands) {
     request.functions.emplace_back([&](Vector& values) { bench.tabulate(integrand, states, states, values); });
@@ -37,7 +38,11 @@ Answers solve_class(Workbench& bench, Set states, bool moves, std::span<const In
 class Mixture {
  public:
   Mixture(Workbench& bench, const Chain& chain, ClosedClasses classes, std::span<const Integrand> integrands)
-      : bench_(bench), diagram_(bench.diagram()), chain_(chain), classes_(std::move(classes)), integrands_(integrands),
+      : bench_(bench),
+        diagram_(bench.diagram()),
+        chain_(chain),
+        classes_(std::move(classes)),
+        integrands_(integrands),
         ranges_(integrands.size(), Interval{infinity, -infinity}) {
     transient_ = diagram_.subtract(chain.states, classes_.deadlocks);
     for (const Set cycle : classes_.cycles) transient_ = diagram_.subtract(transient_, cycle);
@@ -64,7 +69,8 @@ class Mixture {
       return answers;
     }
     Request request{functions(), [&](std::span<const Estimate> means, const ErrorBound& bound) {
-                      return accuracy.is_met_by(mix(means)) && absorption_error(means, bound) <= share.value_or(infinity);
+                      return accuracy.is_met_by(mix(means)) &&
+                             absorption_error(means, bound) <= share.value_or(infinity);
                     }};
     const Descriptor q = bench_.compile(bench_.restarting(chain_, states_, transient_));
     const Stationary solved = solve_stationary(q, request, bench_.options(), bench_.effort());
@@ -74,14 +80,16 @@ class Mixture {
  private:
   // First the indicator of the entries; then, for each integrand, its class's mean at each entry and that mean's error.
   std::vector<StateFunction> functions() {
-    std::vector<StateFunction> functions{[&](Vector& values) { bench_.tabulate({Expr::one}, states_, entries_, values); }};
+    std::vector<StateFunction> functions{
+        [&](Vector& values) { bench_.tabulate({Expr::one}, states_, entries_, values); }};
     for (std::size_t i = 0; i < integrands_.size(); ++i) {
       for (const bool is_error : {false, true}) {
         functions.emplace_back([this, i, is_error](Vector& values) {
           bench_.tabulate(integrands_[i], states_, is_error ? Set::empty : classes_.deadlocks, values);
           for (std::size_t c = 0; c < cycles_.size(); ++c) {
             const Estimate& mean = cycles_[c].means[i];
-            bench_.fill(states_, diagram_.intersect(classes_.cycles[c], entries_), is_error ? mean.error() : mean.value, values);
+            bench_.fill(states_, diagram_.intersect(classes_.cycles[c], entries_), is_error ? mean.error() : mean.value,
+                        values);
           }
         });
       }
@@ -142,7 +150,8 @@ class Mixture {
 Answers long_run_means(Workbench& bench, const Chain& chain, std::span<const Integrand> integrands, Accuracy accuracy,
                        std::optional<double> distribution_error) {
   ClosedClasses classes = bench.closed_classes(chain);
-  if (classes.count > 1) return Mixture(bench, chain, std::move(classes), integrands).solve(accuracy, distribution_error);
+  if (classes.count > 1)
+    return Mixture(bench, chain, std::move(classes), integrands).solve(accuracy, distribution_error);
   const bool moves = !classes.cycles.empty();
   const Set only = moves ? classes.cycles[0] : classes.deadlocks;
   Answers answers = solve_class(bench, only, moves, integrands, accuracy, distribution_error);

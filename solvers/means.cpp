@@ -21,7 +21,8 @@ std::vector<Estimate> Means::under(const ErrorBound& bound) const {
     const double width = range.high - range.low;
     const double magnitude = sum.magnitude / mass + bound.absolute * range.magnitude();
     const double rounding = 9 * unit_roundoff * mass_.magnitude / mass;
-    const double error = bound.error(width, magnitude) + rounding * magnitude + 0x1p-1034 * (1 + range.magnitude()) / std::min(mass, 1.0);
+    const double error = bound.error(width, magnitude) + rounding * magnitude +
+                         0x1p-1034 * (1 + range.magnitude()) / std::min(mass, 1.0);
     means.push_back(Estimate::near(sum.total.value() / mass, mass > 0 ? safety * error : infinity, range));
   }
   return means;

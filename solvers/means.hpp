@@ -23,7 +23,8 @@ struct ErrorBound {
   Either rates = {};    ///< For the roundings in the descriptor's rates.
 
   [[nodiscard]] double error(double width, double magnitude) const {
-    return absolute * width + relative * magnitude + std::fmin(rates.absolute * width, rates.relative * (1 + relative) * magnitude);
+    return absolute * width + relative * magnitude +
+           std::fmin(rates.absolute * width, rates.relative * (1 + relative) * magnitude);
   }
   [[nodiscard]] double total_variation() const { return error(1, 1); }
 };
@@ -35,6 +36,11 @@ using StateFunction = std::function<void(Vector&)>;
 struct Request {
   std::vector<StateFunction> functions;
   std::function<bool(std::span<const Estimate>, const ErrorBound&)> accepts;
+};
+
+struct Proof {
+  ErrorBound bound;
+  std::vector<Estimate> means;  ///< Of a request's functions.
 };
 
 /// The sums that the means of some functions are made from, so that many bounds can be tried on them.

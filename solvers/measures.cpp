@@ -42,13 +42,15 @@ class Batch {
   void solve_unbounded(Workbench& bench, const Chain& chain, Accuracy accuracy) {
     std::vector<Integrand> instants;
     std::vector<Integrand> integrals;
-    for (const auto& [integrand, reading] : unbounded_.items) (reading == Reading::instant ? instants : integrals).push_back(integrand);
+    for (const auto& [integrand, reading] : unbounded_.items)
+      (reading == Reading::instant ? instants : integrals).push_back(integrand);
     Answers limit;
     if (!instants.empty() || unbounded_.wants_distribution) {
       limit = long_run_means(bench, chain, instants, accuracy,
                              unbounded_.wants_distribution ? std::optional(accuracy.tolerance) : std::nullopt);
     }
-    const std::vector<Estimate> totals = integrals.empty() ? std::vector<Estimate>() : totals_until_stopped(bench, chain, integrals, accuracy);
+    const std::vector<Estimate> totals =
+        integrals.empty() ? std::vector<Estimate>() : totals_until_stopped(bench, chain, integrals, accuracy);
     Answers& answers = answers_[infinity];
     std::array next{limit.means.cbegin(), totals.cbegin()};
     for (const auto& item : unbounded_.items) answers.means.push_back(*next[static_cast<std::size_t>(item.reading)]++);
@@ -70,21 +72,28 @@ struct Plan {
 
 Plan plan_of(const Measure& measure, Expressions& pool) {
   if (measure.kind == Measure::Kind::reach) {
-    return {pool.make(Op::any, {measure.goal, pool.negation(measure.during)}), {measure.goal, measure.place}, Reading::instant};
+    return {pool.make(Op::any, {measure.goal, pool.negation(measure.during)}),
+            {measure.goal, measure.place},
+            Reading::instant};
   }
-  return {measure.goal, {measure.function, measure.place}, measure.kind == Measure::Kind::mean ? Reading::instant : Reading::integral};
+  return {measure.goal,
+          {measure.function, measure.place},
+          measure.kind == Measure::Kind::mean ? Reading::instant : Reading::integral};
 }
 
 bool starts_late(const Measure& measure) { return measure.kind == Measure::Kind::reach && measure.from > 0; }
 
 // The chain must keep to `during` up to the first time, and then the question starts afresh from where it is.
-std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure, std::span<const double> times, Accuracy accuracy) {
+std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure, std::span<const double> times,
+                                       Accuracy accuracy) {
   constexpr double least_weight = 1e-100;
   const Plan plan = plan_of(measure, bench.expressions());
   const bool discrete = bench.network().discrete;
   const Chain first = bench.chain(bench.space().start(), bench.expressions().negation(measure.during));
   // In discrete time the state at the first time need not be in `during`, so the first part ends a slot earlier.
-  Probabilities there = std::move(solve_transient(bench, first, {{}, {measure.from - (discrete ? 1 : 0)}, true}, accuracy / 8)[0].distribution.value());
+  Probabilities there =
+      std::move(solve_transient(bench, first, {{}, {measure.from - (discrete ? 1 : 0)}, true}, accuracy / 8)[0]
+                    .distribution.value());
   const Set alive = bench.diagram().subtract(first.states, first.stopped);
   if (alive == Set::empty) return {times.size(), Estimate::exactly(0)};
   if (discrete) {
@@ -107,16 +116,21 @@ std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure,
   batch.solve(bench, second, accuracy / 2);
   std::vector<Estimate> found;
   for (const double time : times) {
-    const Estimate chance = apply(Op::multiply, batch.answer(measure.goal, plan.reading, std::max(0.0, left(time))), Estimate::exactly(mass.value()));
-    const double error = there.bound.error(1, chance.bounds.high) + 8 * unit_roundoff * chance.bounds.high + 0x1p40 * least_weight;
-    found.push_back(left(time) < 0 || chance.range.is_zero() ? Estimate::exactly(0) : Estimate::near(chance.value, safety * (chance.error() + error), {0, 1}));
+    const Estimate chance = apply(Op::multiply, batch.answer(measure.goal, plan.reading, std::max(0.0, left(time))),
+                                  Estimate::exactly(mass.value()));
+    const double error =
+        there.bound.error(1, chance.bounds.high) + 8 * unit_roundoff * chance.bounds.high + 0x1p40 * least_weight;
+    found.push_back(left(time) < 0 || chance.range.is_zero()
+                        ? Estimate::exactly(0)
+                        : Estimate::near(chance.value, safety * (chance.error() + error), {0, 1}));
   }
   return found;
 }
 
 }  // namespace
 
-std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wanted, std::span<const double> times, Accuracy accuracy) {
+std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wanted, std::span<const double> times,
+                                    Accuracy accuracy) {
   const std::vector<Measure>& measures = bench.network().measures;
   std::map<Expr, Batch> batches;
   for (const double time : times) {
@@ -139,12 +153,16 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
   for (const int index : wanted) {
     const Measure& measure = measures[index];
     const Plan plan = plan_of(measure, bench.expressions());
-    const std::vector<Estimate> late = starts_late(measure) ? solve_late_reach(bench, measure, times, accuracy) : std::vector<Estimate>();
+    const std::vector<Estimate> late =
+        starts_late(measure) ? solve_late_reach(bench, measure, times, accuracy) : std::vector<Estimate>();
     for (std::size_t t = 0; t < times.size(); ++t) {
-      const auto at = [&](double time) { return batches[plan.stop].answer(plan.integrand.function, plan.reading, time); };
+      const auto at = [&](double time) {
+        return batches[plan.stop].answer(plan.integrand.function, plan.reading, time);
+      };
       Estimate& estimate = all[t].means[index];
       estimate = late.empty() ? at(measure.until.value_or(times[t])) : late[t];
-      if (late.empty() && measure.from > 0) estimate = apply(Op::add, estimate, apply(Op::negate, at(measure.from), at(measure.from)));
+      if (late.empty() && measure.from > 0)
+        estimate = apply(Op::add, estimate, apply(Op::negate, at(measure.from), at(measure.from)));
       const double slack = safety * measure.roundings * unit_roundoff * estimate.bounds.magnitude();
       if (slack > 0) estimate.bounds = apply(Op::add, estimate.bounds, Enclosure{{-slack, slack}});
     }

@@ -7,6 +7,7 @@ namespace peps {
 
 /// For each time, where infinity is the long run: estimates of the network's measures, by index, and perhaps the
 /// distribution over the reachable states. Only the `wanted` measures are estimated.
-std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wanted, std::span<const double> times, Accuracy accuracy);
+std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wanted, std::span<const double> times,
+                                    Accuracy accuracy);
 
 }  // namespace peps

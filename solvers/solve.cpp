@@ -47,38 +47,44 @@ std::vector<Estimate> evaluate_queries(const Network& network, std::span<const E
 // How many times too large the error is.
 double excess(const Estimate& result, double tolerance) {
   const bool is_small = std::abs(result.value) <= small * result.range.magnitude();
-  return result.meets(tolerance, is_small ? accepted_floor : 0) ? 0 : result.error() / (tolerance * std::abs(result.value));
+  return result.meets(tolerance, is_small ? accepted_floor : 0) ? 0
+                                                                : result.error() / (tolerance * std::abs(result.value));
 }
 
 [[noreturn]] void refuse(const Query& query, const Estimate& result, double tolerance) {
   if (std::isnan(result.value)) throw InputError(query.place, fmt::format("the result '{}' is undefined", query.name));
   throw LimitError(query.place,
-                   fmt::format("'{}' could not be proved to a relative error of {}: it is about {:.6g}, and the best bound on its error is {:.2g}",
+                   fmt::format("'{}' could not be proved to a relative error of {}: it is about {:.6g}, and the best "
+                               "bound on its error is {:.2g}",
                                query.name, tolerance, result.value, result.error()),
-                   std::isfinite(result.error()) ? "a larger tolerance may be within reach" : "it may divide by a measure that is zero");
+                   std::isfinite(result.error()) ? "a larger tolerance may be within reach"
+                                                 : "it may divide by a measure that is zero");
 }
 
 // Formulas can magnify the errors of their measures. Then the measures are solved again, more tightly.
 std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used, std::span<const double> times) {
   const Network& network = bench.network();
   const double tolerance = bench.options().tolerance;
-  const auto is_plain = [&](const Query& query) { return network.expressions[query.formula].operand_count == 0; };
+  const auto is_plain = [&](const Query& query) {
+    const Expressions::Node& formula = network.expressions[query.formula];
+    return formula.op == Op::constant || (formula.op == Op::measure && network.measures[formula.index].from == 0);
+  };
   Accuracy accuracy = Accuracy{tolerance, aimed_floor} / (std::ranges::all_of(network.queries, is_plain) ? 1.1 : 8);
   for (double before = infinity, attempt = 1;; ++attempt) {
     std::vector<Answers> all = solve_measures(bench, used, times, accuracy);
     double worst = 0;
     std::pair<const Query*, Estimate> culprit;
-    bool could_tighten = true;
     for (Answers& answers : all) {
-      could_tighten = could_tighten && std::ranges::all_of(used, [&](int i) { return answers.means[i].meets(1e3 * accuracy.tolerance, accepted_floor); });
       answers.means = evaluate_queries(network, answers.means);
       for (std::size_t i = 0; i < answers.means.size(); ++i) {
         const double factor = std::fmin(excess(answers.means[i], tolerance), infinity);
-        if (factor > worst) std::tie(worst, culprit) = std::pair(factor, std::pair(&network.queries[i], answers.means[i]));
+        if (factor > worst)
+          std::tie(worst, culprit) = std::pair(factor, std::pair(&network.queries[i], answers.means[i]));
       }
     }
     if (worst == 0) return all;
-    if (!could_tighten || attempt == 4 || (attempt > 2 && !(worst < before / 2))) refuse(*culprit.first, culprit.second, tolerance);
+    if (is_plain(*culprit.first) || attempt == 4 || (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))
+      refuse(*culprit.first, culprit.second, tolerance);
     before = worst;
     accuracy = accuracy / std::min(100 * worst, 1e6);
   }
@@ -92,15 +98,21 @@ void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long
     solution.warnings.push_back(diagnostic(place, "warning", cause, fix));
   };
   if (const double count = bench.diagram().count(classes.deadlocks); count > 0 && space.size() > 1) {
-    warn({}, fmt::format("the model has {} {} {}", format_count(count), count == 1 ? "deadlock:" : "deadlocks, such as", space.witness(classes.deadlocks)),
+    warn({},
+         fmt::format("the model has {} {} {}", format_count(count), count == 1 ? "deadlock:" : "deadlocks, such as",
+                     space.witness(classes.deadlocks)),
          "'peps check' shows a shortest path to one");
   }
   if (classes.count > 1) {
-    warn({}, fmt::format("the model has {} closed classes, so its long run depends on its start", format_count(classes.count)), {});
+    warn({},
+         fmt::format("the model has {} closed classes, so its long run depends on its start",
+                     format_count(classes.count)),
+         {});
   }
   const Network& network = bench.network();
   const auto is_mean = [&](int i) { return network.measures[i].kind == Measure::Kind::mean; };
-  if (network.claim && !network.start && bench.count(space.start()) > 1 && (!is_long_run || classes.count > 1 || !std::ranges::all_of(used, is_mean))) {
+  if (network.claim && !network.start && bench.count(space.start()) > 1 &&
+      (!is_long_run || classes.count > 1 || !std::ranges::all_of(used, is_mean))) {
     warn(network.claim->place, "the results depend on the start, which is taken as uniform over these states",
          "state it with 'initial = ...;'");
   }
@@ -134,7 +146,8 @@ std::vector<Solution> solve_all(const Network& network, std::span<const double> 
         solution.results.push_back({network.queries[i].name, all[t].means[i].value, all[t].means[i].error()});
       }
       if (std::optional<Probabilities>& found = all[t].distribution) {
-        solution.distribution.emplace(bench.space().shared_diagram(), bench.space().reachable(), std::move(found->p), found->bound.total_variation());
+        solution.distribution.emplace(bench.space().shared_diagram(), bench.space().reachable(), std::move(found->p),
+                                      found->bound.total_variation());
       }
     }
   });
@@ -144,14 +157,16 @@ std::vector<Solution> solve_all(const Network& network, std::span<const double> 
 }  // namespace
 
 const std::vector<std::string>& method_names() {
-  static const std::vector<std::string> names{"auto", "direct",       "power",    "gauss-seidel", "backward-gauss-seidel", "sor",
-                                              "backward-sor", "bicgstab", "gmres",        "arnoldi", "anderson", "aggregation"};
+  static const std::vector<std::string> names{
+      "auto",  "direct",  "power",    "gauss-seidel", "backward-gauss-seidel", "sor", "backward-sor", "bicgstab",
+      "gmres", "arnoldi", "anderson", "aggregation"};
   return names;
 }
 
 Method method_named(std::string_view name) {
   const std::vector<std::string>& names = method_names();
-  if (const auto found = std::ranges::find(names, name); found != names.end()) return static_cast<Method>(found - names.begin());
+  if (const auto found = std::ranges::find(names, name); found != names.end())
+    return static_cast<Method>(found - names.begin());
   const std::string nearest = suggestion(name, names);
   throw InputError(fmt::format("there is no method '{}'", name),
                    nearest.empty() ? fmt::format("the methods are {}", fmt::join(names, ", ")) : nearest);
@@ -181,7 +196,8 @@ Solution solve(const Network& network, const SolveOptions& options) {
 std::vector<Solution> solve_at(const Network& network, std::span<const double> times, const SolveOptions& options) {
   std::vector<double> distinct(times.begin(), times.end());
   for (const double time : times) {
-    if (!(time >= 0 && time < infinity)) throw InputError(fmt::format("a time must be finite and not negative, and {} is not", time));
+    if (!(time >= 0 && time < infinity))
+      throw InputError(fmt::format("a time must be finite and not negative, and {} is not", time));
     if (network.discrete && time != std::trunc(time)) {
       throw InputError(fmt::format("a discrete network is solved after whole slots, and {} is not whole", time));
     }
@@ -190,7 +206,8 @@ std::vector<Solution> solve_at(const Network& network, std::span<const double> t
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
   const std::vector<Solution> solved = solve_all(network, distinct, options);
   std::vector<Solution> solutions;
-  for (const double time : times) solutions.push_back(solved[std::ranges::lower_bound(distinct, time) - distinct.begin()]);
+  for (const double time : times)
+    solutions.push_back(solved[std::ranges::lower_bound(distinct, time) - distinct.begin()]);
   return solutions;
 }
 

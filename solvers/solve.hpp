@@ -80,8 +80,8 @@ struct Solution {
 constexpr double least_bytes_per_state = 32;
 constexpr double usual_bytes_per_state = 72;
 
-/// The long-run results. Throws `InputError` if the model is at fault, and `LimitError` if there is no answer within the tolerance and the
-/// resources.
+/// The long-run results. Throws `InputError` if the model is at fault, and `LimitError` if there is no answer within
+/// the tolerance and the resources.
 Solution solve(const Network& network, const SolveOptions& options = {});
 
 /// The results at each of these times, or numbers of slots, from one pass.

@@ -9,7 +9,8 @@ namespace peps {
 double squaring_cost(const Descriptor& q, const TransientQuestion& question, double steps, const Resources& resources);
 
 /// `tabulate(i, values)` writes the function of the question's item i.
-std::vector<Answers> solve_by_squaring(const Descriptor& q, const Vector& start, const TransientQuestion& question, bool discrete,
-                                       const std::function<void(std::size_t, Vector&)>& tabulate, const Resources& resources);
+std::vector<Answers> solve_by_squaring(const Descriptor& q, const Vector& start, const TransientQuestion& question,
+                                       bool discrete, const std::function<void(std::size_t, Vector&)>& tabulate,
+                                       const Resources& resources);
 
 }  // namespace peps

@@ -7,10 +7,8 @@
 
 namespace peps {
 
-struct Stationary {
+struct Stationary : Proof {
   Vector p;  ///< A multiple of the distribution.
-  ErrorBound bound;
-  std::vector<Estimate> means;  ///< Of the request's functions.
 };
 
 /// Works until the request accepts the means, or nothing more can be gained; either way their bounds hold.

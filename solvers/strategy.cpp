@@ -1,60 +1,92 @@
 #include "strategy.hpp"
 
-#include <cstdlib>
 namespace peps {
+namespace {
+
+// The share of jumps that go to a later state, over a sample of the blocks.
+double ascending_share(const Descriptor& q) {
+  constexpr std::size_t samples = 64;
+  double ascending = 0;
+  double all = 0;
+  for (std::size_t i = 0, last = q.blocks(); i < samples; ++i) {
+    const std::size_t block =
+        std::ranges::upper_bound(q.starts, (2 * i + 1) * q.size() / (2 * samples)) - q.starts.begin() - 1;
+    if (std::exchange(last, block) == block) continue;
+    q.for_each_transition(block, [&](std::size_t source, std::size_t target, double rate) {
+      const double chance = rate / q.exit_rate(block, source - q.starts[block]);
+      ascending += target > source ? chance : 0;
+      all += chance;
+    });
+  }
+  return ascending / all;
+}
+
+}  // namespace
 
 double Scheme::vectors() const {
   const double own = smoother.vectors() + accelerator.vectors;
   if (!aggregates()) return own;
-  return std::max(own + Aggregation::bytes_per_state / sizeof(double), Aggregation::peak_bytes_per_state / sizeof(double));
+  return std::max(own + Aggregation::bytes_per_state / sizeof(double),
+                  Aggregation::peak_bytes_per_state / sizeof(double));
 }
 
-std::vector<Scheme> schemes_for(Method method, Order order, double vectors) {
+std::vector<Scheme> schemes_for(Method method, const Descriptor& q, double vectors) {
   constexpr double endless = 1e6;
   constexpr double damped = 0.95;  // Undamped, a sweep can cycle for ever.
+  constexpr double paired = 0.9;   // Undamped, a pair of sweeps takes a cycle of two for a fixed point.
   constexpr double overdriven = 1.15;
-  const Order reverse = order == Order::ascending ? Order::descending : Order::ascending;
-  const Smoother once{{order}};
-  Smoother twice{{order, order}};
-  if (const char* e = getenv("SW")) {
-    twice.sweeps.clear();
-    for (; *e; ++e) twice.sweeps.push_back(*e == 'a' ? Order::ascending : Order::descending);
-  }
-  if (const char* e = getenv("OM")) twice.relaxation = atof(e);
-  const Smoother both{{order, reverse}};
-  const int depth = static_cast<int>(std::clamp(vectors - 4, 2.0, 20.0));
+  constexpr Order up = Order::ascending;
+  constexpr Order down = Order::descending;
+  // A sweep carries probability all the way along the jumps that follow its order, and one step along the others.
+  const double share = ascending_share(q);
+  const Order order = share > 0.5 ? up : down;
+  const bool is_even = share > 0.47 && share < 0.53;
+  const Smoother alternating{{up, down}, paired};
+  const Smoother several = is_even ? alternating : Smoother{{order, order}, paired};
+  const Smoother around{{up, down, up, down}, paired};
+  const int depth = static_cast<int>(std::clamp(vectors - 4, 2.0, 30.0));
+  const bool is_stiff = q.least_rate < 1e-5 * q.greatest_rate;
   std::vector<Scheme> schemes;
   switch (method) {
     case Method::automatic:
-      schemes = {{Method::bicgstab, twice, bicgstab(), 1000},
-                 {Method::aggregation, both, bicgstab(), 4000},
-                 {Method::aggregation, both, gmres(depth), 20000},
-                 {Method::bicgstab, once, bicgstab(), 50000},
+      schemes = {{Method::bicgstab, several, bicgstab(), is_stiff ? 600.0 : 2400.0},
+                 {Method::aggregation, around, bicgstab(), 8000},
+                 {Method::aggregation, around, gmres(depth), 20000},
+                 {Method::bicgstab, {{order}}, bicgstab(), 50000},
                  {Method::gauss_seidel, {{order}, damped}, plain_iteration(), endless}};
       break;
     case Method::direct:
     case Method::aggregation:
-      schemes = {{Method::aggregation, both, bicgstab(), 4000}, {Method::aggregation, both, gmres(depth), endless}};
+      schemes = {{Method::aggregation, around, bicgstab(), 8000}, {Method::aggregation, around, gmres(depth), endless}};
       break;
     case Method::power: schemes = {{method, {}, plain_iteration(), endless}}; break;
-    case Method::gauss_seidel: schemes = {{method, {{Order::ascending}, damped}, plain_iteration(), endless}}; break;
-    case Method::backward_gauss_seidel: schemes = {{method, {{Order::descending}, damped}, plain_iteration(), endless}}; break;
+    case Method::gauss_seidel:
+    case Method::backward_gauss_seidel:
+      schemes = {{method, {{method == Method::gauss_seidel ? up : down}, damped}, plain_iteration(), endless}};
+      break;
     case Method::sor:
     case Method::backward_sor:
       for (const double relaxation : {overdriven, damped}) {
-        const Order direction = method == Method::sor ? Order::ascending : Order::descending;
-        schemes.push_back({method, {{direction}, relaxation}, plain_iteration(), relaxation > 1 ? 4000 : endless});
+        schemes.push_back({method,
+                           {{method == Method::sor ? up : down}, relaxation},
+                           plain_iteration(),
+                           relaxation > 1 ? 4000 : endless});
       }
       break;
-    case Method::bicgstab: schemes = {{method, twice, bicgstab(), endless}}; break;
-    case Method::gmres: schemes = {{method, twice, gmres(depth), endless}}; break;
-    case Method::arnoldi: schemes = {{method, twice, arnoldi(depth), endless}}; break;
-    case Method::anderson: schemes = {{method, twice, anderson(std::min(depth / 2, 5)), endless}}; break;
+    case Method::bicgstab:
+    case Method::gmres:
+    case Method::arnoldi:
+    case Method::anderson: {
+      const Accelerator accelerator = method == Method::bicgstab  ? bicgstab()
+                                      : method == Method::gmres   ? gmres(depth)
+                                      : method == Method::arnoldi ? arnoldi(depth)
+                                                                  : anderson(std::min(depth / 2, 5));
+      schemes = {{method, several, accelerator, 4000}, {method, alternating, accelerator, endless}};
+      break;
+    }
   }
   std::erase_if(schemes, [&](const Scheme& scheme) { return scheme.vectors() > vectors; });
   return schemes;
 }
-
-Order order_of_flow(const Descriptor&) { return Order::ascending; }
 
 }  // namespace peps

@@ -19,10 +19,7 @@ struct Scheme {
   [[nodiscard]] double vectors() const;
 };
 
-/// The schemes for a method that need no more than this many vectors. `order` is the better one to sweep in.
-std::vector<Scheme> schemes_for(Method method, Order order, double vectors);
-
-/// The order that most of the chain's flow follows.
-Order order_of_flow(const Descriptor& q);
+/// The schemes for a method that suit this chain and need no more than this many vectors.
+std::vector<Scheme> schemes_for(Method method, const Descriptor& q, double vectors);
 
 }  // namespace peps

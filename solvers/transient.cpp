@@ -15,13 +15,21 @@ constexpr std::array readings{Reading::instant, Reading::integral};
 class Uniformisation {
  public:
   Uniformisation(Workbench& bench, const Chain& chain, const TransientQuestion& question, Accuracy accuracy)
-      : bench_(bench), chain_(chain), question_(question), accuracy_(accuracy),
-        moving_(bench.diagram().subtract(chain.states, chain.stopped)), q_(bench.compile({chain.states, moving_})),
-        p_(start()), scratch_(q_.size()), answers_(question.times.size()) {
+      : bench_(bench),
+        chain_(chain),
+        question_(question),
+        accuracy_(accuracy),
+        moving_(bench.diagram().subtract(chain.states, chain.stopped)),
+        q_(bench.compile({chain.states, moving_})),
+        p_(start()),
+        scratch_(q_.size()),
+        answers_(question.times.size()) {
     const bool discrete = bench.network().discrete;
     const double fastest = q_.max_exit_rate();
     step_ = discrete || fastest == 0 ? 1 : 1 / (margin * fastest);
     per_step_ = step_rounding(q_);
+    least_stay_ = 1 - step_ * fastest - 2 * per_step_;
+    hopeless_ = std::max(accuracy_.tolerance, 1e-6) / per_step_;
     for (const double time : question.times) horizons_.emplace_back(time, step_, discrete);
     plan_memory();
   }
@@ -29,7 +37,6 @@ class Uniformisation {
   std::vector<Answers> solve() && {
     const double last = std::ranges::max_element(horizons_, {}, &Horizon::last_step)->last_step();
     const double squaring = squaring_cost(q_, question_, last, bench_.options().resources) / (q_.transitions / 2 + 400);
-    const double hopeless = std::max(accuracy_.tolerance, 1e-6) / per_step_;
     double next_tail = accuracy_.tolerance / 4;
     for (double next_look = 16;; ++steps_) {
       record();
@@ -38,8 +45,7 @@ class Uniformisation {
         if (tail <= next_tail) next_tail = tail / 30;
         if (steps_ >= next_look) next_look = std::ceil(1.25 * steps_);
         if (conclude(tail, last)) break;
-        if ((steps_ >= squaring && last > 2 * steps_) || (steps_ > hopeless && squaring < 100 * steps_)) return square();
-        if (steps_ > hopeless) break;
+        if (steps_ >= squaring && last > 2 * steps_) return square();
       }
       q_.multiply({Side::forward, 1, step_}, p_, scratch_);
       std::swap(p_, scratch_);
@@ -47,13 +53,12 @@ class Uniformisation {
       bench_.options().resources.report("stepping", steps_ / last);
     }
     bench_.effort().used("uniformisation");
-    const auto is_good = [&](const Answers& answers) { return accuracy_.is_met_by(answers.means); };
-    if (!std::ranges::all_of(answers_, is_good) && squaring < 1e6) return square();
+    if (!meets(100) && squaring < 1e7) return square();
     return std::move(answers_);
   }
 
  private:
-  // Stepping a little faster than any state is left keeps the cancellation in P's diagonal small.
+  // Stepping a little faster than any state is left limits the cancellation in P's diagonal.
   static constexpr double margin = 1.04;
 
   // The weighted sums so far for one time: of each item's means, or else of the distributions.
@@ -76,12 +81,14 @@ class Uniformisation {
 
   void tabulate(std::size_t item, Vector& values) {
     const TransientQuestion::Item& asked = question_.items[item];
-    bench_.tabulate(asked.integrand, chain_.states, asked.reading == Reading::integral ? moving_ : chain_.states, values);
+    bench_.tabulate(asked.integrand, chain_.states, asked.reading == Reading::integral ? moving_ : chain_.states,
+                    values);
   }
 
   // Keeps a vector for each item or for each time, whichever are fewer.
   void plan_memory() {
-    const std::size_t by_time = question_.times.size() * static_cast<std::size_t>(std::ranges::count_if(readings, [&](Reading r) { return needs(r); }));
+    const std::size_t by_time = question_.times.size() * static_cast<std::size_t>(std::ranges::count_if(
+                                                             readings, [&](Reading r) { return needs(r); }));
     const bool by_item = !question_.wants_distribution && question_.items.size() <= by_time;
     const auto vectors = static_cast<double>((by_item ? question_.items.size() : by_time) + 2);
     bench_.space().require_room(chain_.states, vectors * sizeof(double));
@@ -124,7 +131,7 @@ class Uniformisation {
   // The rounding of the steps so far: in total variation, or else relative to each probability.
   [[nodiscard]] ErrorBound::Either rounding() const {
     const double error = (steps_ + 1) * per_step_;
-    return {std::expm1(2 * error), bench_.network().discrete ? DBL_MAX : std::expm1(error * margin / (margin - 1))};
+    return {std::expm1(2 * error), least_stay_ > 0 ? std::fmin(std::expm1(error / least_stay_), DBL_MAX) : DBL_MAX};
   }
 
   // A distribution, and how far in total variation every later step is from it.
@@ -136,8 +143,10 @@ class Uniformisation {
   Future look_ahead(double last) {
     if (!classes_) classes_ = bench_.closed_classes(chain_);
     if (classes_->cycles.empty()) {  // Only the probability that is not yet absorbed can still move.
-      bench_.tabulate({Expr::one}, chain_.states, bench_.diagram().subtract(chain_.states, classes_->deadlocks), scratch_);
-      return {&p_, safety * weigh(p_, scratch_).magnitude + 2 * rounding().absolute};
+      bench_.tabulate({Expr::one}, chain_.states, bench_.diagram().subtract(chain_.states, classes_->deadlocks),
+                      scratch_);
+      const double moving = safety * weigh(p_, scratch_).magnitude + DBL_MIN * steps_ * q_.transitions;
+      return {&p_, std::min(moving * (1 + rounding().relative), moving + rounding().absolute)};
     }
     // The limit costs a solve, so it waits until the steps have all but stopped changing, with many still to go.
     if (!tried_limit_ && last - steps_ > 1000 + steps_ && spare_vectors_ >= 5) {
@@ -151,13 +160,22 @@ class Uniformisation {
   }
 
   void find_limit() {
-    double wanted = accuracy_.tolerance;
-    for (const Estimate& mean : answers_[0].means) wanted = std::min(wanted, accuracy_.tolerance * std::abs(mean.value) / mean.range.magnitude());
+    double wanted = question_.wants_distribution ? 0 : accuracy_.tolerance;
+    for (const Estimate& mean : answers_[0].means)
+      wanted = std::min(wanted, accuracy_.tolerance * std::abs(mean.value) / mean.range.magnitude());
     try {
       limit_ = long_run_means(bench_, chain_, {}, accuracy_, std::max(wanted / 16, 1e-14)).distribution;
     } catch (const LimitError&) {
       limit_.reset();  // Stepping on still gives an answer.
     }
+  }
+
+  // Whether the answers are accurate enough, with a floor this many times higher.
+  [[nodiscard]] bool meets(double leniency) const {
+    const Accuracy lenient{accuracy_.tolerance, leniency * accuracy_.floor};
+    return std::ranges::all_of(answers_, [&](const Answers& answers) { return lenient.is_met_by(answers.means); }) &&
+           (!question_.wants_distribution || (unknown_ <= lenient.floor && (rounding().absolute <= lenient.floor ||
+                                                                            rounding().relative <= lenient.tolerance)));
   }
 
   // Estimates everything as if this step were the last. True if more steps would not help.
@@ -168,17 +186,20 @@ class Uniformisation {
       if (tables_.empty()) tabulate(i, scratch_);
       const Vector& values = tables_.empty() ? scratch_ : tables_[i];
       const Weighing ahead = weigh(*future.near, values);
-      for (std::size_t t = 0; t < sums_.size(); ++t) answers_[t].means.push_back(estimate(t, i, values, ahead, future.distance));
+      for (std::size_t t = 0; t < sums_.size(); ++t)
+        answers_[t].means.push_back(estimate(t, i, values, ahead, future.distance));
     }
-    const double unknown = tail * std::min(1.0, future.distance);
-    const bool is_stuck = tail == 0 || future.distance < 4 * rounding().absolute + (limit_ ? 4 * limit_->bound.absolute : 0);
-    const auto is_good = [&](const Answers& answers) { return accuracy_.is_met_by(answers.means); };
-    const bool done = is_stuck || (std::ranges::all_of(answers_, is_good) && (!question_.wants_distribution || unknown <= accuracy_.floor));
+    unknown_ = tail * std::min(1.0, future.distance);
+    const bool is_mixed = future.distance < (limit_            ? 4 * (rounding().absolute + limit_->bound.absolute)
+                                             : least_stay_ > 0 ? 1e-100
+                                                               : 2 * rounding().absolute);
+    const bool done = tail == 0 || meets(1) || steps_ > hopeless_ || (is_mixed && (last > hopeless_ || meets(100)));
     for (std::size_t t = 0; done && question_.wants_distribution && t < sums_.size(); ++t) {
       Vector& sum = sums_[t].of_distributions[0];
       combine(sum, {{1, &sum}, {horizons_[t].weight_after(Reading::instant, steps_), future.near}});
       for (double& entry : sum) entry = std::max(entry, 0.0);
-      answers_[t].distribution = {std::move(sum), {unknown + Horizon::lost, horizons_[t].relative_error(), rounding()}};
+      answers_[t].distribution = {std::move(sum),
+                                  {unknown_ + Horizon::lost, horizons_[t].relative_error(), rounding()}};
     }
     return done;
   }
@@ -186,13 +207,15 @@ class Uniformisation {
   Estimate estimate(std::size_t t, std::size_t item, const Vector& values, const Weighing& ahead, double distance) {
     const Reading reading = question_.items[item].reading;
     Horizon& horizon = horizons_[t];
-    const Weighing past = tables_.empty() ? weigh(sums_[t].of_distributions[static_cast<std::size_t>(reading)], values) : sums_[t].of_items[item];
+    const Weighing past = tables_.empty() ? weigh(sums_[t].of_distributions[static_cast<std::size_t>(reading)], values)
+                                          : sums_[t].of_items[item];
     const Interval range{ahead.least, ahead.most};
     const double total = horizon.total(reading);
     const double rest = horizon.weight_after(reading, steps_);
     const double value = past.total.value() + rest * ahead.total.value();
     const double future = std::min(distance * range.magnitude(), range.magnitude() + ahead.magnitude);
-    const double drift = std::min(rounding().absolute * range.magnitude() * total, rounding().relative * past.magnitude);
+    const double drift = std::min(rounding().absolute * range.magnitude() * total,
+                                  rounding().relative * (past.magnitude + rest * ahead.magnitude));
     const double error = drift + rest * 2 * future + Horizon::lost * total * range.magnitude() +
                          (horizon.relative_error() + 8 * unit_roundoff) * (past.magnitude + rest * ahead.magnitude);
     return Estimate::near(value, safety * error, range_over(reading, total, range));
@@ -200,8 +223,9 @@ class Uniformisation {
 
   std::vector<Answers> square() {
     bench_.effort().used("squaring");
-    return solve_by_squaring(q_, start(), question_, bench_.network().discrete,
-                             [&](std::size_t item, Vector& values) { tabulate(item, values); }, bench_.options().resources);
+    return solve_by_squaring(
+        q_, start(), question_, bench_.network().discrete,
+        [&](std::size_t item, Vector& values) { tabulate(item, values); }, bench_.options().resources);
   }
 
   Workbench& bench_;
@@ -214,8 +238,11 @@ class Uniformisation {
   Vector scratch_;
   std::vector<Answers> answers_;
   double step_ = 1;
-  double per_step_ = 0;  // The relative rounding of one step's sums.
+  double per_step_ = 0;    // The relative rounding of one step's sums.
+  double least_stay_ = 0;  // The smallest entry on the diagonal of P.
+  double hopeless_ = 0;    // After this many steps their rounding alone is too much.
   double steps_ = 0;
+  double unknown_ = 1;  // How much of any distribution later steps may still move.
   double spare_vectors_ = 0;
   std::vector<Horizon> horizons_;
   std::vector<Vector> tables_;
@@ -233,7 +260,8 @@ Interval range_over(Reading reading, double time, Interval range) {
 
 double step_rounding(const Descriptor& q) { return safety * (2.0 * q.widest + q.rate_roundings + 8) * unit_roundoff; }
 
-std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question, Accuracy accuracy) {
+std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question,
+                                     Accuracy accuracy) {
   return Uniformisation(bench, chain, question, accuracy).solve();
 }
 

@@ -24,6 +24,7 @@ Interval range_over(Reading reading, double time, Interval range);
 double step_rounding(const Descriptor& q);
 
 /// For each time, an estimate of each item. An integral counts only the time before the chain stops.
-std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question, Accuracy accuracy);
+std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question,
+                                     Accuracy accuracy);
 
 }  // namespace peps

@@ -23,7 +23,8 @@ class Wide {
   }
 
   explicit operator double() const {
-    return std::ldexp(fraction_, static_cast<int>(std::fmax(-8, std::fmin(8, static_cast<double>(scale_)))) * unit_bits);
+    return std::ldexp(fraction_,
+                      static_cast<int>(std::fmax(-8, std::fmin(8, static_cast<double>(scale_)))) * unit_bits);
   }
 
  private:

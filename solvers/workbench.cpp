@@ -63,8 +63,9 @@ void Workbench::tabulate(const Integrand& integrand, Set states, Set part, Vecto
     const auto bad = std::ranges::find_if(packed, [](double value) { return !std::isfinite(value); });
     if (bad != packed.end()) {
       const State state = diagram().unrank(part, static_cast<double>(bad - packed.begin()));
-      throw InputError(integrand.place, fmt::format("this is {} in the state {}", std::isnan(*bad) ? "undefined" : "infinite",
-                                                    network().describe(state)),
+      throw InputError(integrand.place,
+                       fmt::format("this is {} in the state {}", std::isnan(*bad) ? "undefined" : "infinite",
+                                   network().describe(state)),
                        "give it a value there, as in 'st Q > 0 ? 1 / st Q : 0'");
     }
   }
@@ -81,11 +82,13 @@ void Workbench::tabulate(const Integrand& integrand, Set states, Set part, Vecto
 }
 
 void Workbench::fill(Set states, Set part, double value, Vector& values) {
-  diagram().for_each_run(states, part, [&](std::size_t first, std::size_t size) { std::fill_n(&values[first], size, value); });
+  diagram().for_each_run(states, part,
+                         [&](std::size_t first, std::size_t size) { std::fill_n(&values[first], size, value); });
 }
 
 void Workbench::gather(Set states, Set part, const double* whole, double* packed) {
-  diagram().for_each_run(states, part, [&](std::size_t first, std::size_t size) { packed = std::copy_n(whole + first, size, packed); });
+  diagram().for_each_run(
+      states, part, [&](std::size_t first, std::size_t size) { packed = std::copy_n(whole + first, size, packed); });
 }
 
 void Workbench::scatter(Set states, Set part, const double* packed, double* whole) {

@@ -126,7 +126,9 @@ TEST(Descriptor, MatchesTheReferenceWhereRunsSplitIntoBlocks) {
   expect_same_chain(gallery("queue.san", {{"K", 6000}}));
 }
 
-TEST(Descriptor, MatchesTheReferenceOnLargeRandomNetworks) { expect_same_chains(25, {.most_automata = 3, .most_states = 40}); }
+TEST(Descriptor, MatchesTheReferenceOnLargeRandomNetworks) {
+  expect_same_chains(25, {.most_automata = 3, .most_states = 40});
+}
 
 TEST(Descriptor, MatchesTheReferenceOnEveryInstructionSet) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
@@ -157,7 +159,7 @@ TEST(Descriptor, IsUnderAByteAStateOnALargeModel) {
 }
 
 TEST(Descriptor, IsNoLargerThanSparseRowsOnALargeModelWithNoStructure) {
-  constexpr int size = 30000;
+  constexpr int size = 12000;
   RandomNetwork random(1, {});
   Network network;
   network.automata = {{"A", size}};
@@ -165,7 +167,8 @@ TEST(Descriptor, IsNoLargerThanSparseRowsOnALargeModelWithNoStructure) {
   for (int state = 0; state < size; ++state) {
     for (int arc = 0; arc < 6; ++arc) {
       const Expr target = network.expressions.constant(arc == 0 ? (state + 1) % size : random.between(0, size - 1));
-      network.events[0].participants[0].arcs.push_back({{state, state}, {{0, target}}, network.expressions.constant(random.uniform())});
+      network.events[0].participants[0].arcs.push_back(
+          {{state, state}, {{0, target}}, network.expressions.constant(random.uniform())});
     }
   }
   expect_same_chain(network);

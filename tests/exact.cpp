@@ -107,7 +107,8 @@ long double exact_measure(const Network& network, const ReferenceChain& chain, c
   Row values = time < infinity ? propagated(q, f, time, network.discrete, integrates) : discounted(q, f, discount);
   for (Number& entry : values) entry *= time == infinity && !integrates ? discount : 1;
   if (integrates && measure.from > 0) {
-    return static_cast<long double>(from_start(values) - from_start(propagated(q, f, measure.from, network.discrete, true)));
+    return static_cast<long double>(from_start(values) -
+                                    from_start(propagated(q, f, measure.from, network.discrete, true)));
   }
   if (measure.from > 0) {
     const Matrix before = generator(Expr::zero);

@@ -11,15 +11,19 @@ namespace {
 const std::string toggle = " network n (continuous) aut A stt off to (on) go stt on to (off) stop ";
 
 std::string with_value(const std::string& dialect, const std::string& expression) {
-  return (dialect.empty() ? "" : "dialect " + dialect + ";") + "events loc go (1); loc stop (3);" + toggle + "results x = " + expression + ";";
+  return (dialect.empty() ? "" : "dialect " + dialect + ";") + "events loc go (1); loc stop (3);" + toggle +
+         "results x = " + expression + ";";
 }
 
-double value(const std::string& dialect, const std::string& expression) { return solved(with_value(dialect, expression))["x"].value; }
+double value(const std::string& dialect, const std::string& expression) {
+  return solved(with_value(dialect, expression))["x"].value;
+}
 
 // Each move from a state, as "target:rate".
 std::string moves(const std::string& text, const State& state) {
   std::map<State, double> rates;
-  for (const Move& move : moves_from(parse(text).network(), state)) rates[move.target] += static_cast<double>(move.rate);
+  for (const Move& move : moves_from(parse(text).network(), state))
+    rates[move.target] += static_cast<double>(move.rate);
   std::string listed;
   for (const auto& [target, rate] : rates) {
     for (const int local : target) listed += std::to_string(local);
@@ -35,8 +39,12 @@ double in_state(const std::string& network, const std::string& expression, const
 }
 
 TEST(Parser, GivesEachDialectItsPrecedence) {
-  for (const auto& [text, peps, modern] : {std::tuple("5 + 6 * 7", 77, 47), {"1 || 0 && 0", 0, 1}, {"2 == 2 + 3", 4, 0}, {"0 -> 0 -> 0", 0, 1},
-                                           {"0 <-> 0 || 1", 1, 0}, {"1 + 7 mod 4", 0, 4}}) {
+  for (const auto& [text, peps, modern] : {std::tuple("5 + 6 * 7", 77, 47),
+                                           {"1 || 0 && 0", 0, 1},
+                                           {"2 == 2 + 3", 4, 0},
+                                           {"0 -> 0 -> 0", 0, 1},
+                                           {"0 <-> 0 || 1", 1, 0},
+                                           {"1 + 7 mod 4", 0, 4}}) {
     EXPECT_EQ(value("peps2003", text), peps) << text;
     EXPECT_EQ(value("peps2007", text), peps) << text;
     EXPECT_EQ(value("modern", text), modern) << text;
@@ -52,21 +60,34 @@ TEST(Parser, RefusesMisleadingOperatorsOutsidePeps) {
 }
 
 TEST(Parser, KnowsTheOperatorsAndFunctions) {
-  for (const auto& [text, truth] : {std::pair("7 div 2", 3.0), {"-7 mod 3", -1}, {"7.9 mod 3.9", 1}, {"min(4, 2, 3) + max(1, 5)", 7}, {"pow(2, 10)", 1024},
-                                    {".5 + 1e1 + 2.5E-1", 10.75}, {"!0 + -(-2) + +1", 4}, {"2 =< 2", 1}, {"floor(2.7) + ceil(2.1) + round(2.5) + abs(-1)", 9},
-                                    {"log2(8) + log10(100) + log(1) + exp(0) + sqrt(9)", 9}, {"0 ? 1 : 0 ? 2 : 3", 3}, {"3--1", 4}}) {
+  for (const auto& [text, truth] : {std::pair("7 div 2", 3.0),
+                                    {"-7 mod 3", -1},
+                                    {"7.9 mod 3.9", 1},
+                                    {"min(4, 2, 3) + max(1, 5)", 7},
+                                    {"pow(2, 10)", 1024},
+                                    {".5 + 1e1 + 2.5E-1", 10.75},
+                                    {"!0 + -(-2) + +1", 4},
+                                    {"2 =< 2", 1},
+                                    {"floor(2.7) + ceil(2.1) + round(2.5) + abs(-1)", 9},
+                                    {"log2(8) + log10(100) + log(1) + exp(0) + sqrt(9)", 9},
+                                    {"0 ? 1 : 0 ? 2 : 3", 3},
+                                    {"3--1", 4}}) {
     EXPECT_EQ(value("modern", text), truth) << text;
   }
 }
 
 TEST(Parser, ReadsASharedLocalEventByDialect) {
-  const std::string text = "events loc go (2); loc stop (1);" + toggle + "aut B stt off to (on) go stt on to (off) stop";
+  const std::string text =
+      "events loc go (2); loc stop (1);" + toggle + "aut B stt off to (on) go stt on to (off) stop";
   EXPECT_EQ(moves("dialect peps2003;" + text, {0, 0}), "01:2 10:2 ");
   EXPECT_EQ(moves("dialect modern;" + text, {0, 0}), "01:2 10:2 ");
   EXPECT_EQ(moves("dialect peps2007;" + text, {0, 0}), "11:2 ");
   EXPECT_TRUE(refused(text, {"'go'", "A and B", "dialect"}));
-  EXPECT_EQ(moves("dialect peps2007; events loc go (2); network n (continuous) aut A[0..1] stt a to (b) go stt b", {0, 0}), "01:2 10:2 ");
-  EXPECT_TRUE(throws<InputError>([&] { parse("dialect modern;" + text, {Dialect::peps2003}); }, {"another was asked for"}));
+  EXPECT_EQ(
+      moves("dialect peps2007; events loc go (2); network n (continuous) aut A[0..1] stt a to (b) go stt b", {0, 0}),
+      "01:2 10:2 ");
+  EXPECT_TRUE(
+      throws<InputError>([&] { parse("dialect modern;" + text, {Dialect::peps2003}); }, {"another was asked for"}));
 }
 
 TEST(Parser, ReadsThe2003Forms) {
@@ -110,7 +131,9 @@ TEST(Parser, TakesExpressionsAndOffsetsEverywhere) {
 }
 
 TEST(Parser, AddsArcsToARepeatedState) {
-  const std::string text = "events loc e (1); network n (continuous) aut A stt a to (b) e stt b stt a to (n[1]) e stt n[0] to (++) e stt n[1..2] to (--) e";
+  const std::string text =
+      "events loc e (1); network n (continuous) aut A stt a to (b) e stt b stt a to (n[1]) e stt n[0] to (++) e stt "
+      "n[1..2] to (--) e";
   EXPECT_EQ(parse(text).network().automata[0].size, 5);
   EXPECT_EQ(moves(text, {0}), "1:1 3:1 ");
   EXPECT_EQ(moves(text, {2}), "3:1 ");
@@ -118,16 +141,29 @@ TEST(Parser, AddsArcsToARepeatedState) {
 
 TEST(Parser, BlocksAnEventWhoseArcsAreAllDropped) {
   EXPECT_EQ(moves("events syn go (1); loc stop (1);" + toggle + "aut Q stt n[0..0] to (++) go", {0, 0}), "");
-  EXPECT_EQ(moves("events syn go (1); loc stop (1);" + toggle + "aut Q[0..1] stt n[0..1] to (++) go / (at > 0)", {0, 0, 0}), "101:1 ");
+  EXPECT_EQ(
+      moves("events syn go (1); loc stop (1);" + toggle + "aut Q[0..1] stt n[0..1] to (++) go / (at > 0)", {0, 0, 0}),
+      "101:1 ");
 }
 
 TEST(Parser, ResolvesStatesAndCountsByName) {
   const std::string network = R"(dialect modern; identifiers D = [0, 2]; events loc e (1); network n (continuous)
     aut A stt x (10) stt y (20)   aut B stt y (1) stt z stt x (0.5)   aut P[0..2] stt y (at + 2) stt s[1..2])";
   const State state{1, 0, 0, 2, 0};
-  for (const auto& [text, truth] : {std::pair("nb y", 4.0), {"nb [P] y", 2}, {"nb [A..B] y", 2}, {"nb [P[D]] y", 2}, {"nb [B..P[1]] y", 2},
-                                    {"nb s[2]", 1}, {"nb x", 0}, {"st A == y && y == st B", 1}, {"st P[1] == s[2]", 1}, {"st A + z", 2},
-                                    {"sum_rw [A..P]", 29}, {"prod_rw [P] y", 8}, {"prod_rw [A..B] x", 1}, {"st P[st A]", 2}}) {
+  for (const auto& [text, truth] : {std::pair("nb y", 4.0),
+                                    {"nb [P] y", 2},
+                                    {"nb [A..B] y", 2},
+                                    {"nb [P[D]] y", 2},
+                                    {"nb [B..P[1]] y", 2},
+                                    {"nb s[2]", 1},
+                                    {"nb x", 0},
+                                    {"st A == y && y == st B", 1},
+                                    {"st P[1] == s[2]", 1},
+                                    {"st A + z", 2},
+                                    {"sum_rw [A..P]", 29},
+                                    {"prod_rw [P] y", 8},
+                                    {"prod_rw [A..B] x", 1},
+                                    {"st P[st A]", 2}}) {
     EXPECT_EQ(in_state(network, text, state), truth) << text;
   }
   EXPECT_TRUE(refused(network + " results r = st A == z;", {"A has no state 'z'"}));
@@ -139,9 +175,12 @@ TEST(Parser, ReportsMarginalsWhenThereAreNoResults) {
 }
 
 TEST(Parser, ReadsFilesAsPeopleSaveThem) {
-  const std::string clean = "identifiers // café\n  débit = 1;\nevents\n  loc go (débit); loc stop (3);\n" + toggle + "\nresults x = st A == on; // end";
-  for (const std::string& text : {clean, "\uFEFF" + clean, boost::replace_all_copy(clean, "\n", "\r\n"), boost::replace_all_copy(clean, "\n", "\r"),
-                                  boost::replace_all_copy(clean, " ", "\u00A0"), boost::replace_all_copy(clean, "café", "caf\xE9")}) {
+  const std::string clean = "identifiers // café\n  débit = 1;\nevents\n  loc go (débit); loc stop (3);\n" + toggle +
+                            "\nresults x = st A == on; // end";
+  for (const std::string& text :
+       {clean, "\uFEFF" + clean, boost::replace_all_copy(clean, "\n", "\r\n"),
+        boost::replace_all_copy(clean, "\n", "\r"), boost::replace_all_copy(clean, " ", "\u00A0"),
+        boost::replace_all_copy(clean, "café", "caf\xE9")}) {
     EXPECT_TRUE(proves(solved(text)["x"], 0.25));
   }
   EXPECT_TRUE(refused(std::string("\xFF\xFEi\0d\0", 6), {"UTF-16"}));
@@ -151,11 +190,13 @@ TEST(Parser, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(Parser, PointsAtTheMistake) {
-  EXPECT_TRUE(refused("identifiers\n  rate = 1;\nevents\n  loc go (rtae); loc stop (1);" + toggle,
-                      {"<text>:4:11: error: 'rtae' is not defined\n    loc go (rtae);", "\n            ^\n  did you mean 'rate'?"}));
+  EXPECT_TRUE(refused(
+      "identifiers\n  rate = 1;\nevents\n  loc go (rtae); loc stop (1);" + toggle,
+      {"<text>:4:11: error: 'rtae' is not defined\n    loc go (rtae);", "\n            ^\n  did you mean 'rate'?"}));
   EXPECT_TRUE(refused("identifiers\r\n  a = (1) // one\r\n  b = 2;\r\nevents", {":2:10:", "expected ';'"}));
   EXPECT_TRUE(refused("identifiers a = b; b = a + 1; events" + toggle, {"no event 'go'"}));
-  EXPECT_TRUE(refused("identifiers a = b; b = a + 1; events loc go (1); loc stop (1);" + toggle, {"in terms of itself"}));
+  EXPECT_TRUE(
+      refused("identifiers a = b; b = a + 1; events loc go (1); loc stop (1);" + toggle, {"in terms of itself"}));
   EXPECT_TRUE(refused("events syn go (at); loc stop (1);" + toggle, {"'at' has no meaning"}));
   EXPECT_TRUE(refused("events loc go[0..1] (1); loc stop (1);" + toggle, {"takes 1 index"}));
   EXPECT_TRUE(refused("events /* open" + toggle, {":1:8:"}));
@@ -189,7 +230,9 @@ TEST(Parser, TakesLongSumsAndSharedDefinitions) {
 }
 
 TEST(Parameters, OverrideIdentifiersWithNumbersExpressionsAndDomains) {
-  const Model model = parse("identifiers K = [0..1]; a = 1; b = 2; events loc e (a); network n (continuous) aut Q stt n[K] to (++) e to (--) e(b) results x = st Q;");
+  const Model model = parse(
+      "identifiers K = [0..1]; a = 1; b = 2; events loc e (a); network n (continuous) aut Q stt n[K] to (++) e to (--) "
+      "e(b) results x = st Q;");
   EXPECT_TRUE(proves(solve(model.network({{"K", "[0..2]"}, {"b", "a / 10"}, {"a", 5}}))["x"], 10.0 / 7));
   EXPECT_TRUE(throws<InputError>([&] { static_cast<void>(model.network({{"k", 1}})); }, {"did you mean 'K'?"}));
 }
@@ -199,7 +242,8 @@ TEST(Parameters, SweepListsAndRanges) {
   EXPECT_EQ(parse_values("1, 3:5, min(1,2)"), (Values{1.0, 3.0, 4.0, 5.0, "min(1,2)"}));
   EXPECT_EQ(parse_values("0.1:0.1:0.3"), (Values{0.1, 0.2, 0.3}));
   EXPECT_EQ(parse_values("4:-2:0"), (Values{4.0, 2.0, 0.0}));
-  for (const char* bad : {"1:10:2", "0.1:0.5", "3:1", "1:0:5", "1:x", "1,,2", "1:1e12"}) EXPECT_THROW(parse_values(bad), InputError) << bad;
+  for (const char* bad : {"1:10:2", "0.1:0.5", "3:1", "1:0:5", "1:x", "1,,2", "1:1e12"})
+    EXPECT_THROW(parse_values(bad), InputError) << bad;
   Grid grid;
   grid.add("a=1,2");
   grid.add("b=3:5");

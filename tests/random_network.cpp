@@ -36,7 +36,8 @@ Expr RandomNetwork::condition() {
   switch (between(0, 3)) {
     case 0: return pool.make(Op::equal, {variable(), constant(between(0, 2))});
     case 1: return pool.make(Op::less_equal, {variable(), variable()});
-    case 2: return pool.make(Op::less, {pool.make(Op::add, {variable(), variable(), variable()}), constant(between(1, 6))});
+    case 2:
+      return pool.make(Op::less, {pool.make(Op::add, {variable(), variable(), variable()}), constant(between(1, 6))});
     default: return pool.make(Op::unequal, {variable(), constant(between(0, 2))});
   }
 }

@@ -8,8 +8,8 @@ namespace peps::test {
 
 struct Shape {
   int most_automata = 4;
-  int most_states = 4;   ///< Of an automaton.
-  double spread = 2;     ///< Orders of magnitude among the rates.
+  int most_states = 4;  ///< Of an automaton.
+  double spread = 2;    ///< Orders of magnitude among the rates.
   bool discrete = false;
 };
 

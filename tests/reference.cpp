@@ -16,7 +16,8 @@ std::vector<Move> event_moves(const Network& network, int index, const State& st
         if (!arc.from.contains(state[participant.automaton]) || value(arc.guard) == 0) continue;
         Move next = move;
         next.rate *= value(arc.weight);
-        for (const auto& [automaton, target] : arc.assignments) next.target[automaton] = static_cast<int>(value(target));
+        for (const auto& [automaton, target] : arc.assignments)
+          next.target[automaton] = static_cast<int>(value(target));
         if (next.rate != 0) moves.push_back(next);
       }
     }
@@ -68,7 +69,8 @@ double evaluate(const Expressions& pool, Expr e, const State& state) {
   for (const Expr operand : pool.operands(e)) values.push_back(evaluate(pool, operand, state));
   if (op == Op::select) return values[values[0] != 0 ? 1 : 2];
   if (is_unary(op)) return apply(op, values[0], 0);
-  return std::accumulate(values.begin() + 1, values.end(), values[0], [op](double a, double b) { return apply(op, a, b); });
+  return std::accumulate(values.begin() + 1, values.end(), values[0],
+                         [op](double a, double b) { return apply(op, a, b); });
 }
 
 std::vector<Move> moves_from(const Network& network, const State& state) {
@@ -103,7 +105,8 @@ ReferenceChain::ReferenceChain(const Network& network) {
   std::vector<State> first{State(network.automata.size())};
   if (network.start) {
     first = all_states(network);
-    std::erase_if(first, [&](const State& state) { return evaluate(network.expressions, network.start->holds, state) == 0; });
+    std::erase_if(first,
+                  [&](const State& state) { return evaluate(network.expressions, network.start->holds, state) == 0; });
   }
   std::set<State> seen(first.begin(), first.end());
   for (std::vector<State> open = first; !open.empty();) {
@@ -114,7 +117,9 @@ ReferenceChain::ReferenceChain(const Network& network) {
     }
   }
   states.assign(seen.begin(), seen.end());
-  const auto index = [&](const State& state) -> std::size_t { return std::ranges::lower_bound(states, state) - states.begin(); };
+  const auto index = [&](const State& state) -> std::size_t {
+    return std::ranges::lower_bound(states, state) - states.begin();
+  };
   for (const State& state : first) start.push_back(index(state));
   for (const State& state : states) {
     auto& row = rates.emplace_back();

@@ -31,22 +31,27 @@ const std::vector<Known> known_models{
     {"one state", automaton("loc e (1);", "stt a to (a) e", "st A + 2"), 2},
     {"two states", automaton("loc e (1); loc f (3);", "stt a to (b) e stt b to (a) f", "st A == b"), 0.25},
     {"a pure cycle", automaton("loc e (sts + 1);", "stt s[0..2] to (s[(sts + 1) mod 3]) e", "st A == 0"), 6.0 / 11},
-    {"a long even cycle", automaton("loc e (1 + sts mod 2);", "stt s[0..39] to (s[(sts + 39) mod 40]) e", "st A mod 2"), 1.0 / 3},
+    {"a long even cycle", automaton("loc e (1 + sts mod 2);", "stt s[0..39] to (s[(sts + 39) mod 40]) e", "st A mod 2"),
+     1.0 / 3},
     {"an absorbing state", automaton("loc e (1);", "stt s[0..3] to (++) e", "st A"), 3},
     {"the time to absorption", automaton("loc e (2);", "stt s[0..3] to (++) e", "time_to(st A == 3)"), 1.5},
     {"a gambler's ruin",
-     automaton("loc up (2 * (sts > 0)); loc down (3 * (sts < 10)); initial = st A == 7;", "stt s[0..10] to (++) up to (--) down", "st A == 10"),
+     automaton("loc up (2 * (sts > 0)); loc down (3 * (sts < 10)); initial = st A == 7;",
+               "stt s[0..10] to (++) up to (--) down", "st A == 10"),
      (std::pow(1.5, 7) - 1) / (std::pow(1.5, 10) - 1)},
     {"two closed cycles",
-     automaton("loc e (1); loc f (3);", "stt s to (a) e to (c) f stt a to (b) e stt b to (a) f stt c to (d) e stt d to (c) e", "st A"),
+     automaton("loc e (1); loc f (3);",
+               "stt s to (a) e to (c) f stt a to (b) e stt b to (a) f stt c to (d) e stt d to (c) e", "st A"),
      0.25 * 1.25 + 0.75 * 3.5},
-    {"a queue", automaton("loc up (1); loc down (1.25);", "stt n[0..30] to (++) up to (--) down", "st A"), queue_length(0.8, 30)},
+    {"a queue", automaton("loc up (1); loc down (1.25);", "stt n[0..30] to (++) up to (--) down", "st A"),
+     queue_length(0.8, 30)},
     {"independent machines",
      "dialect modern; events loc fail (at + 1); loc mend (2); network n (continuous) aut M[0..5] stt up to (down) fail "
      "stt down to (up) mend results x = nb up;",
      2.0 / 3 + 2.0 / 4 + 2.0 / 5 + 2.0 / 6 + 2.0 / 7 + 2.0 / 8},
     {"a periodic slotted ring",
-     "events loc e (1); network n (discrete) aut A stt a to (b) e stt b to (c) e stt c to (a) e results x = st A == b;", 1.0 / 3},
+     "events loc e (1); network n (discrete) aut A stt a to (b) e stt b to (c) e stt c to (a) e results x = st A == b;",
+     1.0 / 3},
 };
 
 class EveryMethod : public testing::TestWithParam<std::string> {};
@@ -68,9 +73,10 @@ TEST_P(EveryMethod, SolvesKanbanAndSaysSo) {
 
 INSTANTIATE_TEST_SUITE_P(Solve, EveryMethod, testing::ValuesIn(method_names()));
 
-const std::string wells = automaton("loc fast (1); loc over (1e-12); loc back (3e-12);",
-                                    "stt a0 to (a1) fast stt a1 to (a0) fast to (b0) over stt b0 to (b1) fast stt b1 to (b0) fast to (a0) back",
-                                    "st A >= 2");
+const std::string wells = automaton(
+    "loc fast (1); loc over (1e-12); loc back (3e-12);",
+    "stt a0 to (a1) fast stt a1 to (a0) fast to (b0) over stt b0 to (b1) fast stt b1 to (b0) fast to (a0) back",
+    "st A >= 2");
 
 TEST(Solve, IsNotFooledByIteratesThatStopChanging) {
   const double truth = (2 + 3e-12) / (3 * (2 + 1e-12) + 2 + 3e-12);
@@ -94,10 +100,12 @@ TEST(Solve, KeepsRelativeAccuracyWhereEliminationUnderflows) {
 }
 
 TEST(Solve, CarriesTheBoundThroughFormulas) {
-  const Solution solution = solve(
-      gallery("queue.san", {}, {"wait = mean(st Q) / throughput(serve)", "again = length / throughput(arrive)", "lost = 1 - throughput(serve)",
-                                "balance = throughput(arrive) - throughput(serve)", "sd = sqrt(mean(st Q * st Q) - pow(length, 2))"}),
-      {.method = Method::gauss_seidel});
+  const Solution solution =
+      solve(gallery("queue.san", {},
+                    {"wait = mean(st Q) / throughput(serve)", "again = length / throughput(arrive)",
+                     "lost = 1 - throughput(serve)", "balance = throughput(arrive) - throughput(serve)",
+                     "sd = sqrt(mean(st Q * st Q) - pow(length, 2))"}),
+            {.method = Method::gauss_seidel});
   const double full = 1.0 / 2047;
   EXPECT_TRUE(proves(solution["wait"], queue_length(0.5, 10) / (1 - full)));
   EXPECT_TRUE(proves(solution["again"], queue_length(0.5, 10) / (1 - full)));
@@ -108,8 +116,9 @@ TEST(Solve, CarriesTheBoundThroughFormulas) {
 
 TEST(Solve, AnswersFirstPassageQuestions) {
   const Solution solution = solve(gallery(
-      "queue.san", {}, {"fill = time_to(st Q == K)", "never = time_to(st Q > K)", "now = time_to(st Q == 0)", "sure = reach(st Q == K)",
-                        "blocked = reach(st Q == 3, st Q != 2)", "arrivals = accumulated(throughput(arrive), st Q == K)"}));
+      "queue.san", {},
+      {"fill = time_to(st Q == K)", "never = time_to(st Q > K)", "now = time_to(st Q == 0)", "sure = reach(st Q == K)",
+       "blocked = reach(st Q == 3, st Q != 2)", "arrivals = accumulated(throughput(arrive), st Q == K)"}));
   EXPECT_TRUE(proves(solution["fill"], 2036));
   EXPECT_TRUE(proves(solution["arrivals"], 2036));
   for (const auto& [name, value] : {std::pair("never", infinity), {"now", 0}, {"sure", 1}, {"blocked", 0}}) {
@@ -123,7 +132,8 @@ TEST(Solve, RefusesResultsWithNoValue) {
   EXPECT_TRUE(throws<InputError>(with("x = 1 / st Q"), {"infinite", "Q=n[0]", "--result:1:1"}));
   EXPECT_TRUE(throws<InputError>(with("x = accumulated(st Q)"), {"needs a time or a goal"}));
   EXPECT_TRUE(throws<InputError>(with("x = mean(0) / mean(0)"), {"'x' is undefined"}));
-  EXPECT_TRUE(throws<LimitError>(with("x = 1 / (throughput(arrive) - throughput(serve))"), {"'x' could not be proved"}));
+  EXPECT_TRUE(
+      throws<LimitError>(with("x = 1 / (throughput(arrive) - throughput(serve))"), {"'x' could not be proved"}));
 }
 
 // Two independent queues and a slow switch that sets their speed but not their load.
@@ -141,7 +151,8 @@ TEST(Solve, ProvesALargeNearlyDecomposableModel) {
 }
 
 TEST(Solve, FindsTheLimitOfALargeReducibleModel) {
-  const Solution solution = solved(R"(dialect modern; events loc flip (at + 1); loc flop (2); loc win (1e-3 * (nb on + 1)); loc lose (3e-3 * (nb on + 1));
+  const Solution solution = solved(
+      R"(dialect modern; events loc flip (at + 1); loc flop (2); loc win (1e-3 * (nb on + 1)); loc lose (3e-3 * (nb on + 1));
     network n (continuous) aut Fate stt open to (won) win to (lost) lose stt won stt lost
     aut M[0..14] stt off to (on) flip(st Fate != lost) stt on to (off) flop
     results won = st Fate == won; first = st M[0] == on; chance = reach(st Fate == won);)");

@@ -28,7 +28,8 @@ void expect_same_structure(const Network& network) {
   std::set<std::string> dead;
   for (const Event& event : network.events) dead.insert(event.name);
   for (std::size_t state = 0; state < chain.states.size(); ++state) {
-    const bool recurs = std::ranges::all_of(ahead[state], [&](std::size_t other) { return ahead[other].contains(state); });
+    const bool recurs =
+        std::ranges::all_of(ahead[state], [&](std::size_t other) { return ahead[other].contains(state); });
     if (recurs) classes.insert(ahead[state]);
     transient += recurs ? 0 : 1;
     deadlocks += chain.rates[state].empty() ? 1 : 0;
@@ -61,7 +62,9 @@ TEST(FiringRate, IsTheSumOverMovesInRandomNetworks) {
     for (const State& state : all_states(network)) {
       long double truth = 0;
       for (const Move& move : moves_from(network, state)) truth += move.events.contains(event) ? move.rate : 0;
-      ASSERT_LE(std::abs(evaluate(network.expressions, rate.function, state) - truth), (rate.roundings + 0.01) * 0x1p-53 * truth) << seed;
+      ASSERT_LE(std::abs(evaluate(network.expressions, rate.function, state) - truth),
+                (rate.roundings + 0.01) * 0x1p-53 * truth)
+          << seed;
     }
   }
 }
@@ -81,7 +84,8 @@ TEST(Check, ReportsWhatUsersGetWrong) {
     events syn ask (1); loc rest (open); loc never (1); loc unused (1);
     network n (continuous)
       aut A stt idle to (busy) ask  stt busy to (idle) rest  stt lost to (idle) never
-      aut B stt ready to (done) ask  stt done)").network());
+      aut B stt ready to (done) ask  stt done)")
+                                      .network());
   EXPECT_EQ(findings.dead_events, (std::vector<std::string>{"rest", "never", "unused"}));
   EXPECT_EQ(findings.truth_value_rates, std::vector<std::string>{"rest"});
   ASSERT_EQ(findings.never_entered.size(), 1);
@@ -94,13 +98,15 @@ TEST(Check, ReportsWhatUsersGetWrong) {
 }
 
 std::string queue(const std::string& events, const std::string& serve = "serve") {
-  return "dialect modern; events " + events + " network n (continuous) aut Q stt n[0..3] to (++) arrive to (--) " + serve;
+  return "dialect modern; events " + events + " network n (continuous) aut Q stt n[0..3] to (++) arrive to (--) " +
+         serve;
 }
 
 TEST(StateSpace, NamesTheEventAndStateOfABadRate) {
   EXPECT_TRUE(refused(queue("loc arrive (1.5 - sts); loc serve (1);"), {"'arrive'", "negative", "Q=n[2]", ":1:"}));
   EXPECT_TRUE(refused(queue("loc arrive (1 / st Q); loc serve (1);"), {"'arrive'", "infinite", "Q=n[0]"}));
-  EXPECT_TRUE(refused(queue("loc arrive (1); loc serve (1);", "serve(sqrt(2 - sts))"), {"routing", "undefined", "Q=n[3]"}));
+  EXPECT_TRUE(
+      refused(queue("loc arrive (1); loc serve (1);", "serve(sqrt(2 - sts))"), {"routing", "undefined", "Q=n[3]"}));
 }
 
 TEST(StateSpace, IgnoresABadRateWhereTheEventCannotFire) {
@@ -113,7 +119,8 @@ TEST(StateSpace, RefusesATargetThatIsNoState) {
   Network network;
   network.automata = {{"A", 3}, {"B", 4}};
   const Expr next = network.expressions.plus(network.variable(1), 1);
-  network.events = {{"copy", Expr::one, {{0, {{{0, 2}, {{0, network.variable(1)}}}}}}}, {"count", Expr::one, {{1, {{{0, 2}, {{1, next}}}}}}}};
+  network.events = {{"copy", Expr::one, {{0, {{{0, 2}, {{0, network.variable(1)}}}}}}},
+                    {"count", Expr::one, {{1, {{{0, 2}, {{1, next}}}}}}}};
   EXPECT_TRUE(throws<InputError>([&] { check(network); }, {"'copy'", "does not exist", "B=3"}));
 }
 
@@ -126,7 +133,8 @@ TEST(StateSpace, WarnsOfAFalseClaimWithAWitness) {
 
 TEST(StateSpace, RefusesWhatCannotFitWithItsSize) {
   EXPECT_TRUE(throws<LimitError>([] { solve(gallery("kanban.san", {{"t", 20}})); }, {"805,422,366,595 states", "TiB"}));
-  EXPECT_TRUE(throws<LimitError>([] { solve(gallery("kanban.san"), {.resources = {.memory = 1e6}}); }, {"58,400 states"}));
+  EXPECT_TRUE(
+      throws<LimitError>([] { solve(gallery("kanban.san"), {.resources = {.memory = 1e6}}); }, {"58,400 states"}));
 }
 
 }  // namespace

@@ -9,16 +9,18 @@
 
 namespace peps::test {
 
-inline Network gallery(const std::string& name, const Parameters& parameters = {}, std::vector<std::string> results = {}) {
+inline Network gallery(const std::string& name, const Parameters& parameters = {},
+                       std::vector<std::string> results = {}) {
   return load(std::string(PEPS_MODELS) + "/" + name, {.results = std::move(results)}).network(parameters);
 }
 
 /// The truth, itself good to a few roundings, is within the bound, and the bound within the tolerance or the floor.
 inline testing::AssertionResult proves(const Result& result, double truth, double tolerance = 1e-6, double floor = 0) {
   const bool holds = result.value == truth || std::abs(result.value - truth) <= result.error + 1e-14 * std::abs(truth);
-  if (holds && result.error <= std::max(floor, 1.0001 * tolerance * std::abs(truth))) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << result.name << " = " << testing::PrintToString(result.value) << " +- " << result.error
-                                     << ", true " << testing::PrintToString(truth);
+  if (holds && result.error <= std::max(floor, 1.0001 * tolerance * std::abs(truth)))
+    return testing::AssertionSuccess();
+  return testing::AssertionFailure() << result.name << " = " << testing::PrintToString(result.value) << " +- "
+                                     << result.error << ", true " << testing::PrintToString(truth);
 }
 
 /// Whether `action` throws `Kind` with each of these in its message.
@@ -41,6 +43,8 @@ inline testing::AssertionResult refused(const std::string& text, std::initialize
   return throws<InputError>([&] { solve(parse(text).network()); }, parts);
 }
 
-inline Solution solved(const std::string& text, const SolveOptions& options = {}) { return solve(parse(text).network(), options); }
+inline Solution solved(const std::string& text, const SolveOptions& options = {}) {
+  return solve(parse(text).network(), options);
+}
 
 }  // namespace peps::test

@@ -31,7 +31,8 @@ TEST(Transient, MatchesTheClosedFormAtEveryTimeInOnePass) {
     EXPECT_EQ(solutions.at(i).time, times[i]);
     expect_machines(solutions[i], 1);
   }
-  EXPECT_LE(solutions[0].effort.sweeps, 1.1 * static_cast<double>(solve_at(machines(6, 1), std::array{30.0})[0].effort.sweeps));
+  EXPECT_LE(solutions[0].effort.sweeps,
+            1.1 * static_cast<double>(solve_at(machines(6, 1), std::array{30.0})[0].effort.sweeps));
 }
 
 TEST(Transient, CostsTheSameInAnyUnitOfTime) {
@@ -52,7 +53,8 @@ TEST(Transient, StopsOnceTheChainHasMixed) {
 TEST(Transient, DoesNotStopWhileASlowPartStillMoves) {
   const Network network = parse(R"(dialect modern; events loc fast (1.1); loc slow (1e-12);
     network n (continuous) aut F stt a to (b) fast(0.3) stt b to (a) fast aut S stt a to (b) slow stt b to (a) slow
-    results moved = st S == b;)").network();
+    results moved = st S == b;)")
+                              .network();
   for (const Solution& solution : solve_at(network, std::array{1e3, 1e12})) {
     EXPECT_TRUE(proves(solution["moved"], -std::expm1(-2e-12 * solution.time.value()) / 2));
   }
@@ -79,7 +81,8 @@ TEST(Transient, GivesTheDistribution) {
 std::string slotted(int departure, int arrival, const std::string& phantom = "") {
   return fmt::format(R"(dialect modern; events loc depart (1 / 3) priority {}; loc arrive (1 / 2) priority {};
     network n (discrete) aut Q stt n[0..2] to (++) arrive to (--) depart {}
-    results length = st Q; served = throughput(depart); fill = time_to(st Q == 2);)", departure, arrival, phantom);
+    results length = st Q; served = throughput(depart); fill = time_to(st Q == 2);)",
+                     departure, arrival, phantom);
 }
 
 void expect_matrix(const std::string& text, const std::array<double, 9>& sixths) {
@@ -107,7 +110,10 @@ TEST(Discrete, CountsInSlots) {
 }
 
 TEST(Discrete, KeepsThePhaseOfAPeriodicChain) {
-  const Network ring = parse("dialect modern; events loc e (1); network n (discrete) aut A stt s[0..6] to (s[(sts + 1) mod 7]) e results x = st A;").network();
+  const Network ring = parse(
+                           "dialect modern; events loc e (1); network n (discrete) aut A stt s[0..6] to (s[(sts + 1) "
+                           "mod 7]) e results x = st A;")
+                           .network();
   for (const Solution& solution : solve_at(ring, std::array{10.0, 1e12})) {
     EXPECT_TRUE(proves(solution["x"], std::fmod(solution.time.value(), 7)));
   }

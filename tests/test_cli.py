@@ -1,0 +1,141 @@
+import csv
+import io
+import json
+import math
+import os
+import pty
+import select
+import signal
+import subprocess
+
+import pytest
+
+QUEUE = "models/queue.san"
+TOGGLE = """events loc go (1); loc stop (3);
+network n (continuous) aut A stt off to (on) go stt on to (off) stop"""
+SLOW_SWEEP = ["solve", "models/kanban.san", "-D", "t=1,6", "--json"]
+
+
+def lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_json_has_the_fixed_keys(peps):
+    [line] = lines(peps("solve", QUEUE, "-D", "K=2", "--json", "--result", "never=time_to(st Q > K)"))
+    assert (line["status"], line["parameters"], line["time"], line["states"]) == ("ok", {"K": 2}, None, 3)
+    assert abs(line["results"]["full"]["value"] - 1 / 7) <= line["results"]["full"]["error"] < 1e-7
+    assert line["results"]["never"] == {"value": "inf", "error": 0}
+
+
+def test_table_prints_only_supported_digits(peps):
+    table = peps("solve", "models/kanban.san", "-D", "t=2", "--tolerance", "0.01", "--method", "power").stdout
+    _, value, error = table.splitlines()[-1].split()
+    assert abs(float(value) - 0.17387170617784822) <= min(float(error), 10.0 ** -(len(value) - 2))
+    assert len(value) < 8
+
+
+def test_sweep_is_a_product_and_a_failed_point_loses_no_other(peps):
+    done = peps("solve", QUEUE, "-D", "K=1:2", "-D", "mu=-1,1", "--csv", status=2)
+    found = [(row["K"], row["mu"], row["status"]) for row in rows(done.stdout)]
+    assert found == [("1", "-1", "bad_input"), ("1", "1", "ok"), ("2", "-1", "bad_input"), ("2", "1", "ok")]
+    assert float(rows(done.stdout)[3]["full"]) == pytest.approx(1 / 3)
+    assert "queue.san:" in done.stderr and "negative" in done.stderr
+
+
+def test_times_give_a_row_each(peps):
+    found = lines(peps("solve", "-", "--time", "0:0.5:1", "--json", text=TOGGLE))
+    assert [line["time"] for line in found] == [0, 0.5, 1]
+    assert found[1]["results"]["st A == on"]["value"] == pytest.approx((1 - math.exp(-2)) / 4)
+
+
+def test_marginals_keep_their_columns_across_a_sweep(peps):
+    first, second = rows(peps("solve", QUEUE, "-D", "K=1,2", "--marginals", "--csv").stdout)
+    assert first["st Q == n[2]"] == ""
+    assert float(second["st Q == n[2]"]) == pytest.approx(1 / 7)
+
+
+def test_text_in_a_csv_is_no_formula(peps):
+    [row] = rows(peps("solve", QUEUE, "-D", "mu=+min(2, 3)", "--csv").stdout)
+    assert row["mu"] == "'+min(2, 3)"
+
+
+def test_save_writes_the_distribution_with_state_names(peps, tmp_path):
+    peps("solve", QUEUE, "-D", "K=2", "--save", tmp_path / "p.csv")
+    saved = {row["Q"]: float(row["probability"]) for row in rows((tmp_path / "p.csv").read_text())}
+    assert saved == pytest.approx({"n[0]": 4 / 7, "n[1]": 2 / 7, "n[2]": 1 / 7})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "says"),
+    [
+        (["solv", QUEUE], 2, "did you mean 'solve'?"),
+        (["solve", QUEUE, "--tolerence", "1e-3"], 2, "did you mean '--tolerance'?"),
+        (["solve", QUEUE, "--tolerance", "1e-25"], 2, "at least 1e-14"),
+        (["solve", QUEUE, "--method", "gmre"], 2, "did you mean 'gmres'?"),
+        (["solve", QUEUE, "-D", "lamda=2"], 2, "did you mean 'lambda'?"),
+        (["solve", QUEUE, "-D", "K=1:10:2"], 2, "larger than its span"),
+        (["solve", QUEUE, "--time=-1"], 2, "not negative"),
+        (["solve", QUEUE, "--threads", "0"], 2, "threads"),
+        (["solve", QUEUE, "-o", QUEUE], 2, "overwrite"),
+        (["solve", "missing.san"], 2, "missing.san: No such file"),
+        (["solve", "models"], 2, "cannot read models"),
+        (["solve", "models/kanban.san", "--memory", "1M"], 3, "58,400 states"),
+        (["solve", QUEUE, "-o", "/dev/full"], 3, "No space left"),
+    ],
+)
+def test_refusals_say_why(peps, arguments, status, says):
+    done = peps(*arguments, status=status)
+    assert says in done.stderr
+    assert done.stdout == ""
+
+
+def test_a_failure_leaves_a_good_file_alone(peps, tmp_path):
+    file = tmp_path / "q.mtx"
+    file.write_text("good")
+    peps("export", QUEUE, "--to", "mtx", "-D", "mu=-1", "-o", file, status=2)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["good"]
+    peps("export", QUEUE, "--to", "mtx", "-D", "K=1", "-o", file)
+    assert file.read_text().splitlines()[1:] == ["2 2 4", "1 1 -1", "1 2 1", "2 1 2", "2 2 -2"]
+
+
+def test_dot_draws_each_arc(peps):
+    dot = peps("export", "-", "--to", "dot", text=TOGGLE).stdout
+    assert 'a0_0 -> a0_1 [label="go"];' in dot and 'a0_1 [label="on"];' in dot
+
+
+def test_check_shows_the_path_to_a_deadlock(peps):
+    arguments = ["check", QUEUE, "-D", "K=2", "-D", "mu=0"]
+    assert "start: Q=n[0]\n  arrive: Q=n[1]\n  arrive: Q=n[2]" in peps(*arguments).stdout
+    [line] = lines(peps(*arguments, "--json"))
+    assert (line["deadlocks"], line["dead_events"]) == (1, ["serve"])
+    assert rows(peps(*arguments, "--csv").stdout)[0]["transient_states"] == "2"
+    assert "deadlock" in peps("solve", *arguments[1:]).stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_cleanly_and_finished_rows_stay(program, root, stop):
+    with subprocess.Popen([program, *SLOW_SWEEP], cwd=root, stdout=subprocess.PIPE, text=True) as process:
+        assert json.loads(process.stdout.readline())["states"] == 160
+        process.send_signal(stop)
+        assert process.stdout.read() == ""
+        assert process.wait() == 128 + stop
+
+
+def test_a_terminal_shows_progress_and_an_interrupted_sweep_keeps_the_old_file(program, root, tmp_path):
+    file = tmp_path / "rows.jsonl"
+    file.write_text("old")
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([program, *SLOW_SWEEP, "--threads=1", "-o", file], cwd=root, stderr=terminal) as process:
+        shown = b""
+        while b"%" not in shown and select.select([screen], [], [], 60)[0]:
+            shown += os.read(screen, 1000)
+        process.send_signal(signal.SIGINT)
+    os.close(terminal)
+    os.close(screen)
+    assert b"point 2 of 2" in shown
+    assert file.read_text() == "old"
+    assert json.loads((tmp_path / "rows.jsonl.partial").read_text())["states"] == 160

@@ -1,0 +1,61 @@
+"""Every example in the manual runs, and the gallery solves."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    return [block for page in PAGES for block in pattern.findall(page.read_text())]
+
+
+def without_times(text):
+    return re.sub(r"[\d.]+ s\)|the limit is .*", "", text).split()
+
+
+@pytest.mark.parametrize("model", sorted(ROOT.glob("models/*.san")), ids=lambda path: path.name)
+def test_gallery_solves_without_a_warning_and_is_indexed(peps, model):
+    assert peps("solve", model).stderr == ""
+    assert model.name in (ROOT / "models/README.md").read_text()
+
+
+@pytest.mark.parametrize("text", blocks("san"), ids=lambda text: re.search(r"network (\w+)", text)[1])
+def test_models_in_the_manual_solve(peps, text):
+    assert peps("solve", "-", text=text).stderr == ""
+
+
+@pytest.mark.parametrize("example", [part for block in blocks("console") for part in block.split("$ ")[1:]])
+def test_commands_in_the_manual_print_what_it_shows(peps, example):
+    command, _, shown = example.partition("\n")
+    printed = peps(*shlex.split(command)[1:]).stdout
+    assert not shown or without_times(printed) == without_times(shown)
+
+
+def test_every_option_is_in_the_manual(peps):
+    page = (ROOT / "docs/command-line.md").read_text()
+    options = {
+        word for name in ["solve", "check", "export"] for word in re.findall(r"--[\w-]+", peps(name, "-h").stdout)
+    }
+    assert {option for option in options if option not in page} == set()
+
+
+def test_another_project_uses_the_installed_library(tmp_path):
+    [cmake] = blocks("cmake")
+    [source] = blocks("cpp")
+    (tmp_path / "CMakeLists.txt").write_text(cmake)
+    (tmp_path / "main.cpp").write_text(source)
+    for arguments in [
+        ["--install", ROOT / "build", "--prefix", tmp_path / "prefix"],
+        ["-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}"],
+        ["--build", tmp_path / "build"],
+    ]:
+        subprocess.run(["cmake", *arguments], check=True)
+    printed = subprocess.run([tmp_path / "build/study"], cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    assert float(printed.split()[0]) == pytest.approx(45 / 4 / (1 + 5 + 45 / 4), rel=1e-5)
