@@ -6,6 +6,7 @@
 #include <peps/peps.hpp>
 
 #include "peps/compiler.hpp"
+#include "peps/lumping.hpp"
 #include "peps/state_space.hpp"
 
 namespace peps {
@@ -110,7 +111,8 @@ double measure(std::span<const std::string> words) {
     grid.add(word);
     label += ' ' + word;
   }
-  const Network network = load(words[0]).network(grid[0]);
+  const Network written = load(words[0]).network(grid[0]);
+  const Network network = lump(written).network.value_or(written);
   const Resources resources;
   const StateSpace space(network, resources);
   const Descriptor q = Compiler(network, space.diagram(), resources).compile({space.reachable()});

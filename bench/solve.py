@@ -42,6 +42,7 @@ LARGE = [
     "models/mutex.san -DN=24 -DR=12",
     "models/polling.san -DN=17",
     "models/tandem.san -DK=1023",
+    "models/central_server.san -DN=200",
 ]
 
 
@@ -132,6 +133,16 @@ def measure_large() -> None:
         )
 
 
+def measure_lumping() -> None:
+    head("Two-state replicas", "Lumped states", "Milliseconds, text to answer", "Microseconds a replica")
+    for replicas in [1_000, 10_000, 30_000, 100_000]:
+        run = best_of(5, f"models/resource_sharing.san -DN={replicas} -DR={replicas // 2}")
+        assert run is not None, replicas
+        states = run.answer["solved_states"]
+        row(f"{replicas:,}", f"{states:,}", f"{1e3 * run.seconds:.0f}", f"{1e6 * run.seconds / replicas:.1f}")
+
+
 if __name__ == "__main__":
     measure_large()
     compare_methods()
+    measure_lumping()

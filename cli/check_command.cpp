@@ -20,11 +20,12 @@ Json summary(const Parameters& parameters, const Findings& findings) {
           {"events", findings.events},
           {"product_states", json_count(findings.product_states)},
           {"states", json_count(findings.states)},
+          {"solved_states", json_count(findings.solved_states)},
           {"closed_classes", json_count(findings.closed_classes)},
           {"transient_states", json_count(findings.transient_states)},
           {"deadlocks", json_count(findings.deadlocks)},
-          {"memory_bytes", json_count(findings.states * usual_bytes_per_state)},
-          {"least_memory_bytes", json_count(findings.states * least_bytes_per_state)}};
+          {"memory_bytes", json_count(findings.solved_states * usual_bytes_per_state)},
+          {"least_memory_bytes", json_count(findings.solved_states * least_bytes_per_state)}};
 }
 
 Json to_json(const Parameters& parameters, const Findings& findings) {
@@ -35,6 +36,10 @@ Json to_json(const Parameters& parameters, const Findings& findings) {
     for (const auto& [event, changes] : deadlock->moves) moves.push_back({{"event", event}, {"changes", changes}});
     json["nearest_deadlock"] = {{"start", deadlock->start}, {"moves", moves}, {"state", deadlock->state}};
   }
+  json["lumped"] = Json::array();
+  for (const ReplicaGroup& group : findings.groups)
+    json["lumped"].push_back({{"automata", group.name}, {"replicas", group.replicas}});
+  json["not_lumped"] = findings.obstacles;
   json["dead_events"] = findings.dead_events;
   json["truth_value_rates"] = findings.truth_value_rates;
   json["never_entered"] = to_json(findings.never_entered);
@@ -74,8 +79,13 @@ std::string to_text(const Parameters& parameters, const Findings& findings, doub
                       counted(findings.transient_states, "transient state", "transient states"),
                       counted(findings.deadlocks, "deadlock", "deadlocks"));
   text += fmt::format("Memory to solve: {}, and at least {}; the limit is {}\n",
-                      format_bytes(findings.states * usual_bytes_per_state),
-                      format_bytes(findings.states * least_bytes_per_state), format_bytes(memory));
+                      format_bytes(findings.solved_states * usual_bytes_per_state),
+                      format_bytes(findings.solved_states * least_bytes_per_state), format_bytes(memory));
+  std::vector<std::string> groups;
+  for (const ReplicaGroup& group : findings.groups)
+    groups.push_back(fmt::format("{}: {} replicas", group.name, format_count(group.replicas)));
+  section(fmt::format("Lumped to {}", counted(findings.solved_states, "state", "states")), groups);
+  section("Not lumped", findings.obstacles);
   if (const auto& deadlock = findings.nearest_deadlock) {
     std::vector<std::string> lines{fmt::format("start: {}", deadlock->start)};
     for (const auto& [event, changes] : deadlock->moves) lines.push_back(fmt::format("{}: {}", event, changes));
@@ -115,7 +125,7 @@ Status run_check(Job& job) {
   if (job.format == Format::json) write = [&](const Parameters&, const Json& facts) { out << json_line(facts); };
 
   const auto work = [&](const Parameters& parameters, const Network& network) {
-    const Findings findings = check(network, job.options.resources);
+    const Findings findings = check(network, {job.options.lumping, job.options.resources});
     for (const std::string& warning : findings.warnings) job.terminal.say(warning);
     job.terminal.clear();
     if (job.format == Format::table) {

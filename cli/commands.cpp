@@ -68,7 +68,7 @@ Status run_solve(Job& job, const std::vector<double>& times, const std::string& 
         times.empty() ? std::vector{solve(network, job.options)} : solve_at(network, times, job.options);
     for (const std::string& warning : solutions[0].warnings) job.terminal.say(warning);
     for (const Solution& solution : solutions) {
-      if (distributions) distributions->write(network, parameters, solution, job.options.resources);
+      if (distributions) distributions->write(parameters, solution, job.options.resources);
     }
     job.terminal.clear();
     for (const Solution& solution : solutions) writer.write(parameters, solution);

@@ -43,6 +43,8 @@ CLI::App* add_command(CLI::App& app, const std::string& name, const std::string&
       ->type_name("SIZE");
   command->add_option("-o,--output", arguments.output, "Writes to a file, not to standard output")->type_name("FILE");
   if (name == "export") return command;
+  command->add_flag_callback(
+      "--no-lumping", [&arguments] { arguments.solving.lumping = false; }, "For experts: tells all replicas apart");
   CLI::Option* const json = command->add_flag("--json", arguments.json, "One JSON line for each point and time");
   command->add_flag("--csv", arguments.csv, "One CSV row for each point and time")->excludes(json);
   return command;

@@ -124,6 +124,8 @@ void SolutionWriter::write_single(const Parameters& parameters, const Solution& 
   std::string when = solution.time ? fmt::format("At time {}", *solution.time) : "In the long run";
   if (!parameters.empty()) when += fmt::format(", with {}", describe(parameters));
   std::string sizes = counted(solution.states, "state", "states");
+  if (solution.solved_states != solution.states)
+    sizes += fmt::format(", lumped to {}", format_count(solution.solved_states));
   if (solution.closed_classes > 1) sizes += fmt::format(", {} closed classes", format_count(solution.closed_classes));
   std::vector<std::string> work = solution.effort.methods;
   if (solution.effort.sweeps > 0)
@@ -140,8 +142,7 @@ void SolutionWriter::write_single(const Parameters& parameters, const Solution& 
   for (const Result& result : solution.results) line(result.name, rounded(result, digits_));
 }
 
-void DistributionWriter::write(const Network& network, const Parameters& parameters, const Solution& solution,
-                               const Resources& resources) {
+void DistributionWriter::write(const Parameters& parameters, const Solution& solution, const Resources& resources) {
   std::vector<std::string> names;
   std::vector<std::string> cells;
   for (const Parameter& parameter : parameters) {
@@ -153,20 +154,20 @@ void DistributionWriter::write(const Network& network, const Parameters& paramet
     cells.push_back(fmt::to_string(*solution.time));
   }
   const std::size_t first = cells.size();
-  for (const Automaton& automaton : network.automata) names.push_back(csv_text(automaton.name));
+  const Distribution& distribution = solution.distribution.value();
+  for (const Automaton& automaton : distribution.automata()) names.push_back(csv_text(automaton.name));
   names.emplace_back("probability");
   if (header_.empty()) out_ << (header_ = csv_line(names));
   if (header_ != csv_line(names)) throw InputError("--save needs the same automata at every point of a sweep");
 
-  const Distribution& distribution = solution.distribution.value();
   const std::span<const double> probabilities = distribution.probabilities();
   cells.resize(names.size());
-  State before(network.automata.size(), -1);
+  State before(distribution.automata().size(), -1);
   for (std::size_t i = 0; i < probabilities.size() && out_; ++i) {
     if (i % 4096 == 0) resources.report("saving", static_cast<double>(i) / static_cast<double>(probabilities.size()));
     State state = distribution.state(i);
     for (std::size_t a = 0; a < state.size(); ++a) {
-      if (state[a] != before[a]) cells[first + a] = csv_text(network.automata[a].state_name(state[a]));
+      if (state[a] != before[a]) cells[first + a] = csv_text(distribution.automata()[a].state_name(state[a]));
     }
     before = std::move(state);
     cells.back() = fmt::to_string(probabilities[i]);

@@ -41,8 +41,7 @@ class SolutionWriter {
 class DistributionWriter {
  public:
   explicit DistributionWriter(std::ostream& out) : out_(out) {}
-  void write(const Network& network, const Parameters& parameters, const Solution& solution,
-             const Resources& resources);
+  void write(const Parameters& parameters, const Solution& solution, const Resources& resources);
 
  private:
   std::ostream& out_;

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "../peps/combinations.hpp"
 #include "../peps/evaluator.hpp"
 
 namespace peps::san {
@@ -20,20 +21,6 @@ struct Use {
 
 using Indices = std::vector<int>;
 using Uses = std::map<std::pair<const EventFamily*, Indices>, std::vector<Use>>;
-
-// Calls `visit` with each way to take one item from every list.
-template <class Item, class Visit>
-void for_each_choice(const std::vector<std::vector<Item>>& lists, std::vector<Item>& chosen, const Visit& visit) {
-  if (chosen.size() == lists.size()) {
-    visit(chosen);
-    return;
-  }
-  for (const Item& item : lists[chosen.size()]) {
-    chosen.push_back(item);
-    for_each_choice(lists, chosen, visit);
-    chosen.pop_back();
-  }
-}
 
 // Finds the events on the arcs of each automaton. An arc over a group of states stays one arc, with its target and
 // its factor as expressions, unless a condition or an event's index tells its source states apart.
@@ -143,7 +130,8 @@ class ArcReader {
       if (target.complain) target.complain();
       const std::vector<std::vector<Expr>> choices = read_indices(family, *label);
       std::vector<Expr> chosen;
-      for_each_choice(choices, chosen, [&](const auto& indices) { add_uses(family, *label, target, exists, indices); });
+      for_each_combination(choices, chosen,
+                           [&](const auto& indices) { add_uses(family, *label, target, exists, indices); });
     }
   }
 
@@ -275,7 +263,7 @@ class EventWriter {
       refuse_shared(blocks[0][0][0], blocks[1][0][0]);
     } else if (blocks.size() > 1 && scope_.dialect == Dialect::peps2007) {
       parties.clear();  // It synchronises the blocks, and stays independent among the replicas of each.
-      for_each_choice(blocks, parties, [&](const auto& chosen) { add_synchronised(chosen); });
+      for_each_combination(blocks, parties, [&](const auto& chosen) { add_synchronised(chosen); });
     } else {
       for (const std::span<const Use> party : parties) network_.discrete ? add_slotted(party) : add_local(party);
     }

@@ -190,8 +190,8 @@ std::size_t Assembler::bytes() const {
 
 Descriptor Assembler::finish() && {
   // Outside this range the errors of products, which proofs rely on, are themselves rounded.
-  if (descriptor_.least_rate < 1e-200 || descriptor_.greatest_rate > 1e200) {
-    throw LimitError("the rate of a move is outside the range from 1e-200 to 1e200", "choose another unit of time");
+  if (descriptor_.least_rate < 1e-280 || descriptor_.greatest_rate > 1e200) {
+    throw LimitError("the rate of a move is outside the range from 1e-280 to 1e200", "choose another unit of time");
   }
   settle_exits();
   descriptor_.sides = {gather(Side::forward), gather(Side::backward)};

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "firing_rate.hpp"
+#include "lumping.hpp"
 #include "state_space.hpp"
 
 namespace peps {
@@ -93,7 +94,7 @@ void check_events(const Network& network, StateSpace& space, const std::vector<R
   const std::vector<bool> fires = events_that_fire(space);
   std::map<std::string_view, bool> any_fires;
   for (std::size_t i = 0; i < network.events.size(); ++i) any_fires[network.events[i].name] |= fires[i];
-  findings.events = any_fires.size();
+
   std::set<std::string_view> seen;
   for (const Event& event : network.events) {
     if (!seen.insert(event.name).second) continue;
@@ -111,34 +112,51 @@ void check_events(const Network& network, StateSpace& space, const std::vector<R
 
 }  // namespace
 
-Findings check(const Network& network, const Resources& resources) {
-  StateSpace space(network, resources);
+Findings check(const Network& original, const CheckOptions& options) {
+  constexpr std::size_t most_told_apart = 64;  // Beyond it, findings are about the lumped network.
+  Lumping lumping = options.lumping ? lump(original, options.resources) : Lumping();
+  const Network& network = lumping.network && original.automata.size() > most_told_apart ? *lumping.network : original;
+  StateSpace space(network, options.resources);
   const Diagram& diagram = space.diagram();
   Findings findings;
-  findings.automata = network.automata.size();
-  findings.states = findings.transient_states = space.size();
+  findings.automata = original.automata.size();
+  std::set<std::string_view> names;
+  for (const Event& event : original.events) names.insert(event.name);
+  findings.events = names.size();
+  findings.product_states = 1;
+  for (const Automaton& automaton : original.automata) findings.product_states *= automaton.size;
+  findings.states = lumping.states ? *lumping.states : space.unlumped_count(space.reachable());
+  findings.solved_states =
+      lumping.network && &network == &original ? StateSpace(*lumping.network, options.resources).size() : space.size();
+  if (lumping.network) findings.groups = lumping.network->groups;
+  findings.obstacles = std::move(lumping.obstacles);
   findings.warnings = space.warnings();
 
   const ClosedClasses& classes = space.closed_classes();
   findings.closed_classes = classes.count;
-  findings.deadlocks = diagram.count(classes.deadlocks);
-  findings.transient_states -= findings.deadlocks;
-  for (const Set cycle : classes.cycles) findings.transient_states -= diagram.count(cycle);
+  findings.deadlocks = space.unlumped_count(classes.deadlocks);
+  Set transient = space.diagram().subtract(space.reachable(), classes.deadlocks);
+  for (const Set cycle : classes.cycles) transient = space.diagram().subtract(transient, cycle);
+  findings.transient_states = space.unlumped_count(transient);
   if (findings.deadlocks > 0) findings.nearest_deadlock = describe(network, space.shortest_path(classes.deadlocks));
 
-  findings.product_states = 1;
   std::vector<Ranges> entered;
   const std::vector<std::vector<Set>> nodes = diagram.nodes_by_level(space.reachable());
   for (const Automaton& automaton : network.automata) {
-    findings.product_states *= automaton.size;
     Ranges seen;
     for (const Set node : nodes[entered.size()]) {
       for (const Diagram::Edge& edge : diagram.edges(node)) seen.push_back(edge.states);
     }
     const Ranges all{{0, automaton.size - 1}};
     const Ranges missing = without(all, seen);
-    if (!missing.empty()) findings.never_entered.push_back(name_states(automaton, missing));
-    entered.push_back(without(all, missing));
+    // Of a counter, all that matters is whether it is ever above zero; and it is no part of what blocks an event.
+    const bool counts = std::ranges::any_of(network.groups, [&](const ReplicaGroup& group) {
+      return Range{group.first_counter, group.first_counter + group.states - 1}.contains(
+          static_cast<int>(entered.size()));
+    });
+    if (counts ? missing == Ranges{{1, automaton.size - 1}} : !missing.empty())
+      findings.never_entered.push_back(name_states(automaton, missing));
+    entered.push_back(counts ? Ranges() : without(all, missing));
   }
   check_events(network, space, entered, findings);
   return findings;

@@ -35,6 +35,9 @@ struct Findings {
   std::size_t events = 0;
   double product_states = 0;
   double states = 0;
+  double solved_states = 0;  ///< After lumping.
+  std::vector<ReplicaGroup> groups;
+  std::vector<std::string> obstacles;  ///< Diagnostics: what keeps apart replicas that were declared together.
   double closed_classes = 0;
   double transient_states = 0;
   double deadlocks = 0;  ///< States that no event leaves.
@@ -46,6 +49,11 @@ struct Findings {
   std::vector<std::string> warnings;
 };
 
-Findings check(const Network& network, const Resources& resources = {});
+struct CheckOptions {
+  bool lumping = true;
+  Resources resources = {};
+};
+
+Findings check(const Network& network, const CheckOptions& options = {});
 
 }  // namespace peps

@@ -41,8 +41,8 @@ template <Order order>
 HWY_INLINE void prefetch(const double* at, std::size_t entries = 256) {
   const std::uintptr_t ahead = entries * sizeof(double);
   const auto address = reinterpret_cast<std::uintptr_t>(at);
-  __builtin_prefetch(reinterpret_cast<const void*>(
-      order == Order::ascending ? address + ahead : address - ahead));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may be outside the vector, where a pointer may not go.
+  __builtin_prefetch(reinterpret_cast<const void*>(order == Order::ascending ? address + ahead : address - ahead));
 }
 
 template <Order order = Order::ascending>

@@ -59,6 +59,7 @@ class EventTransitions final : public Transitions {
   }
 
   void add_event(const Event& event, int index) {
+    roundings_.push_back(event.roundings);
     if (event.participants.empty()) return;
     Residual root;
     root.party = static_cast<int>(parties_.size());
@@ -109,6 +110,7 @@ class EventTransitions final : public Transitions {
 
   void expand_start(const Cursor& at) override {
     for (const int event : starts_[at.level].at(at.state)) expand(roots_[event], {at.level, at.state, event, at.steps});
+    for (Step& step : at.steps) step.rate.roundings += roundings_[step.event];
   }
 
   void expand(Term term, const Cursor& at) override {
@@ -184,6 +186,7 @@ class EventTransitions final : public Transitions {
 
   std::vector<Party> parties_;
   std::vector<Term> roots_;         // By event.
+  std::vector<int> roundings_;      // By event.
   std::vector<RangeIndex> starts_;  // By level: the events that start there.
   std::deque<Residual> terms_;
   InternTable table_;

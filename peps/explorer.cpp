@@ -35,25 +35,36 @@ Set Explorer::select(Set set, Expr condition) {
   if (set == Set::empty) return set;
   return selected_.get({word(set), word(condition)}, [&] {
     const int level = diagram_.level(set);
-    const int first_read = pool_[condition].first_variable;
-    const bool settled = pool_[condition].last_variable == level;
-    std::vector<Diagram::Edge> edges;
-    if (first_read > level) {
-      for (const Diagram::Edge& edge : diagram_.edges(set)) {
-        Diagram::append(edges, edge.states, select(edge.child, condition));
-      }
-      return diagram_.make(level, edges);
-    }
-    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
-      tick();
-      if (!settled) {
-        Diagram::append(edges, {state, state}, select(edge.child, pool_.bind(condition, level, state)));
-      } else if (evaluate_(condition, [state](int) { return static_cast<double>(state); }) != 0) {
-        Diagram::append(edges, {state, state}, edge.child);
-      }
-    });
-    return diagram_.make(level, edges);
+    std::vector<Diagram::Edge> kept;
+    for (const Diagram::Edge& edge : diagram_.edges(set)) select(level, edge, condition, kept);
+    return diagram_.make(level, kept);
   });
+}
+
+// A long edge is halved until interval arithmetic settles the condition on each part.
+void Explorer::select(int level, const Diagram::Edge& edge, Expr condition, std::vector<Diagram::Edge>& kept) {
+  tick();
+  const auto [first, last] = edge.states;
+  if (pool_[condition].first_variable > level) {
+    Diagram::append(kept, edge.states, select(edge.child, condition));
+  } else if (edge.states.size() > 8) {
+    const Interval range = bound_(condition, [&](int automaton) {
+      const Range states = automaton == level ? edge.states : Range{0, diagram_.size_of_level(automaton) - 1};
+      return Interval{1.0 * states.first, 1.0 * states.last};
+    });
+    if (range.excludes_zero()) Diagram::append(kept, edge.states, edge.child);
+    if (range.excludes_zero() || range.is_zero()) return;
+    select(level, {{first, (first + last) / 2}, edge.child}, condition, kept);
+    select(level, {{(first + last) / 2 + 1, last}, edge.child}, condition, kept);
+  } else {
+    for (int state = first; state <= last; ++state) {
+      if (pool_[condition].last_variable > level) {
+        Diagram::append(kept, {state, state}, select(edge.child, pool_.bind(condition, level, state)));
+      } else if (evaluate_(condition, [state](int) { return static_cast<double>(state); }) != 0) {
+        Diagram::append(kept, {state, state}, edge.child);
+      }
+    }
+  }
 }
 
 void Explorer::add(int level, int state, Set child) {

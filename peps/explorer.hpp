@@ -63,6 +63,7 @@ class Explorer {
   };
 
   void tick();
+  void select(int level, const Diagram::Edge& edge, Expr condition, std::vector<Diagram::Edge>& kept);
   void add(int level, int state, Set child);
   template <class Extend>
   Set finish(int level, Mode mode, const Extend& extend);
@@ -81,6 +82,7 @@ class Explorer {
   std::unique_ptr<Transitions> transitions_;
   Expressions pool_;
   Evaluator<double> evaluate_{pool_};
+  Evaluator<Interval> bound_{pool_};
   std::size_t events_;
   double most_states_;
   double found_ = 0;  // A lower bound on the reachable states.

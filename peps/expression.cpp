@@ -83,16 +83,40 @@ Expr Expressions::make(Op op, std::vector<Expr> operands) {
 }
 
 bool Expressions::order_is_free(Op op, std::span<const Expr> operands) const {
-  if (op == Op::multiply) return false;
+  if (!is_fold(op) || op == Op::multiply) return false;
   if (op != Op::add) return true;
   double total = 0;
   for (const Expr operand : operands) total += (*this)[operand].whole ? (*this)[operand].range.magnitude() : infinity;
   return total < 0x1p53;
 }
 
+bool Expressions::commutes(Expr e) const {
+  const Op op = (*this)[e].op;
+  return op == Op::equal || op == Op::unequal || (is_fold(op) && operands(e).size() == 2) ||
+         order_is_free(op, operands(e));
+}
+
+bool Expressions::is_truth(Expr e) const {
+  return (*this)[e].whole && (*this)[e].range.low >= 0 && (*this)[e].range.high <= 1;
+}
+
+// Factors that are 0 or 1 become one conjunction, whose order is free, if the others' product is finite.
+std::optional<Expr> Expressions::gather_truths(const std::vector<Expr>& factors) {
+  std::vector<Expr> truths;
+  std::vector<Expr> others;
+  for (const Expr factor : factors) (is_truth(factor) && !is_constant(factor) ? truths : others).push_back(factor);
+  if (truths.size() < 2) return std::nullopt;
+  const Expr product = fold(Op::multiply, others);
+  if (!(*this)[product].range.is_finite()) return std::nullopt;
+  const Expr all = fold(Op::all, truths);
+  return product == Expr::one ? all : combine(Op::multiply, std::array{product, all});
+}
+
 // Where order is free, nested folds are flattened, constants are gathered and the rest is sorted. A count then leaves
 // one residual for each partial count, whichever automata made it up. Otherwise only leading constants fold.
 Expr Expressions::fold(Op op, const std::vector<Expr>& operands) {
+  if (const std::optional<Expr> gathered = op == Op::multiply ? gather_truths(operands) : std::nullopt)
+    return *gathered;
   const bool free = order_is_free(op, operands);
   const bool logical = op == Op::all || op == Op::any;
   std::optional<double> known;
@@ -116,9 +140,7 @@ Expr Expressions::fold(Op op, const std::vector<Expr>& operands) {
   }
   if (rest.empty()) return neutral_of(op).value_or(Expr::zero);
   if (rest.size() > 1) return combine(op, rest);
-  const Node& only = (*this)[rest[0]];
-  const bool is_truth = only.whole && only.range.low >= 0 && only.range.high <= 1;
-  return !logical || is_truth ? rest[0] : make(Op::unequal, {rest[0], Expr::zero});
+  return !logical || is_truth(rest[0]) ? rest[0] : make(Op::unequal, {rest[0], Expr::zero});
 }
 
 Expr Expressions::combine(Op op, std::span<const Expr> operands) {

@@ -77,6 +77,10 @@ class Expressions {
   }
   [[nodiscard]] bool is_constant(Expr e) const { return (*this)[e].op == Op::constant; }
   [[nodiscard]] bool reads_state(Expr e) const { return (*this)[e].first_variable != no_variable; }
+  /// Whether a fold over these operands gives the same double in any order and grouping.
+  [[nodiscard]] bool order_is_free(Op op, std::span<const Expr> operands) const;
+  /// Whether its operands may be put in any order.
+  [[nodiscard]] bool commutes(Expr e) const;
   /// Of a constant.
   [[nodiscard]] double value(Expr e) const { return (*this)[e].range.low; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
@@ -86,7 +90,8 @@ class Expressions {
   Expr intern(Node node, std::span<const Expr> operands);
   Expr fold(Op op, const std::vector<Expr>& operands);
   Expr combine(Op op, std::span<const Expr> operands);
-  [[nodiscard]] bool order_is_free(Op op, std::span<const Expr> operands) const;
+  std::optional<Expr> gather_truths(const std::vector<Expr>& factors);
+  [[nodiscard]] bool is_truth(Expr e) const;
 
   std::vector<Node> nodes_;
   std::vector<Expr> operands_;

@@ -47,12 +47,15 @@ class InternTable {
     return std::nullopt;
   }
 
-  void insert(std::uint32_t hash, std::uint32_t id) {
-    if (2 * ++used_ > slots_.size()) {
-      for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-        if (slot.id != vacant) place(slot);
-      }
+  void reserve(std::size_t items) {
+    if (2 * items <= slots_.size()) return;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(std::bit_ceil(2 * items)))) {
+      if (slot.id != vacant) place(slot);
     }
+  }
+
+  void insert(std::uint32_t hash, std::uint32_t id) {
+    reserve(++used_);
     place({hash, id});
   }
 

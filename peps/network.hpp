@@ -59,6 +59,7 @@ struct Event {
   Place place = {};
   bool rate_is_truth_value = false;  ///< As it was written, which is most often a mistake.
   std::optional<int> priority = {};  ///< In discrete time. The lowest goes first; those with none go last.
+  int roundings = 0;                 ///< How many roundings part its factors from the exact ones that they stand for.
 };
 
 /// A number that depends on the chain's whole behaviour. Where no time is given, that is the long run.
@@ -72,6 +73,7 @@ struct Measure {
   Kind kind = Kind::mean;
   Expr function = Expr::one;
   int roundings = 0;  ///< How many roundings part `function` from the exact function that it stands for.
+  double noise = 0;   ///< A bound on any further difference between the two.
   Expr goal = Expr::zero;
   Expr during = Expr::one;
   double from = 0;
@@ -93,6 +95,14 @@ struct Predicate {
   Place place = {};
 };
 
+/// In a lumped network: interchangeable automata, of which only the number in each state is kept.
+struct ReplicaGroup {
+  std::string name;
+  int replicas = 0;
+  int states = 0;
+  int first_counter = 0;  ///< The automaton that counts those in the first state. The others follow it.
+};
+
 struct Network {
   std::string name;
   /// Time goes in slots, and an event's rate is its probability. Every arc then has one source, a constant target in
@@ -101,6 +111,9 @@ struct Network {
   Expressions expressions;
   std::vector<Automaton> automata;
   std::vector<Event> events;
+  /// Each state of a lumped network stands for all the ways to share out its groups' replicas, and a start that is
+  /// uniform is so over those.
+  std::vector<ReplicaGroup> groups;
   std::optional<Predicate> start;  ///< The start is uniform over it. By default every automaton is in its first state.
   std::optional<Predicate> claim;  ///< Said to be the reachable set. It is checked, and never relied on.
   std::vector<Measure> measures;

@@ -8,6 +8,24 @@ namespace {
 
 double truth(bool holds) { return holds ? 1 : 0; }
 
+// Each partial product is itself a binomial coefficient, held as a pair of doubles; so the result is exact up to 2^53,
+// and within one rounding beyond.
+double binomial(double n, double k) {
+  if (!(k >= 0 && k <= n)) return 0;
+  if (std::min(k, n - k) > 520) return infinity;
+  double high = 1;
+  double low = 0;
+  for (int i = 1; i <= std::min(k, n - k); ++i) {
+    const double factor = n + 1 - i;
+    const double product = high * factor;
+    if (product == infinity) return product;
+    low = std::fma(high, factor, -product) + low * factor;
+    high = product / i;
+    low = (std::fma(-high, i, product) + low) / i;
+  }
+  return high + low;
+}
+
 // Calls `use` with the definition of `op`.
 template <class Use>
 auto with_definition(Op op, const Use& use) {
@@ -21,6 +39,7 @@ auto with_definition(Op op, const Use& use) {
     case Op::divide: return use([](double a, double b) { return a / b; });
     case Op::modulo: return use([](double a, double b) { return std::fmod(std::trunc(a), std::trunc(b)); });
     case Op::power: return use([](double a, double b) { return std::pow(a, b); });
+    case Op::choose: return use([](double a, double b) { return binomial(a, b); });
     case Op::equal: return use([](double a, double b) { return truth(a == b); });
     case Op::unequal: return use([](double a, double b) { return truth(a != b); });
     case Op::less: return use([](double a, double b) { return truth(a < b); });
@@ -92,6 +111,7 @@ Interval finite_range(Op op, const Interval& a, const Interval& b) {
       if (a.low > 0 || (a.low == 0 && b.low > 0)) return corners(op, a, b);
       if (!b.is_point() || b.low < 1 || b.low != std::trunc(b.low)) return {};
       return a.high < 0 ? corners(op, a, b) : hull(corners(op, a, b), {0, 0});
+    case Op::choose: return {};
     case Op::abs: return a.excludes_zero() ? corners(op, a, b) : Interval{0, a.magnitude()};
     case Op::sin:
     case Op::cos: {  // Their slope is at most 1.

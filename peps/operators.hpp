@@ -27,6 +27,7 @@ enum class Op : std::uint8_t {
   divide,
   modulo,
   power,
+  choose,  ///< The binomial coefficient.
   equal,
   unequal,
   less,

@@ -68,9 +68,39 @@ StateSpace::StateSpace(const Network& network, const Resources& resources, doubl
 void StateSpace::require_room(Set states, double bytes_per_state) const {
   const double count = diagram_.count(states);
   resources_.require(count * bytes_per_state, states == reachable_
-                                                  ? fmt::format("the model has {} states, which", format_count(count))
+                                                  ? fmt::format("the model has {} states{}, which", format_count(count),
+                                                                network_.groups.empty() ? "" : " after lumping")
                                                   : fmt::format("solving {} of the model's {} states",
                                                                 format_count(count), format_count(size())));
+}
+
+// Level by level from the last. All paths through a counter's node leave the same number of replicas to share out.
+double StateSpace::unlumped_count(Set set) const {
+  if (network_.groups.empty()) return diagram_.count(set);
+  struct Below {
+    double ways;
+    int replicas;  // Counted by the rest of the group in hand.
+  };
+  std::vector<const ReplicaGroup*> group_at(diagram_.levels());
+  for (const ReplicaGroup& group : network_.groups)
+    std::fill_n(group_at.begin() + group.first_counter, group.states, &group);
+  std::unordered_map<Set, Below> below{{Set::unit, {1, 0}}};
+  const std::vector<std::vector<Set>> nodes = diagram_.nodes_by_level(set);
+  for (int level = diagram_.levels() - 1; level >= 0; --level) {
+    const ReplicaGroup* const group = group_at[level];
+    for (const Set node : nodes[level]) {
+      Below here{0, 0};
+      for (const Diagram::Edge& edge : diagram_.edges(node)) {
+        const Below child = below.at(edge.child);
+        const int replicas = group != nullptr ? edge.states.first + child.replicas : 0;
+        here.ways += child.ways * (group != nullptr ? apply(Op::choose, replicas, child.replicas) : edge.states.size());
+        here.replicas = group != nullptr && level > group->first_counter ? replicas : 0;
+      }
+      if (here.ways == infinity) return infinity;
+      below[node] = here;
+    }
+  }
+  return below[set].ways;
 }
 
 const ClosedClasses& StateSpace::closed_classes() {
@@ -100,7 +130,7 @@ std::vector<std::string> StateSpace::warnings() {
   warnings.push_back(
       diagnostic(network_.claim->place, "warning",
                  fmt::format("the reachability claim is false: it holds in {} states, but {} are reachable",
-                             format_count(diagram_.count(claimed)), format_count(size())),
+                             format_count(unlumped_count(claimed)), format_count(unlumped_count(reachable_))),
                  example + "; the results are for the reachable states"));
   return warnings;
 }

@@ -41,6 +41,9 @@ class StateSpace {
   [[nodiscard]] std::shared_ptr<const Diagram> shared_diagram() const { return shared_diagram_; }
   Explorer& explorer() { return explorer_; }
 
+  /// How many states of the unlumped network a set stands for. Exact up to 2^53.
+  [[nodiscard]] double unlumped_count(Set set) const;
+
   /// The first member of a set, for a message.
   [[nodiscard]] std::string witness(Set set) const { return network_.describe(diagram_.unrank(set, 0)); }
 

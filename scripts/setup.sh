@@ -23,8 +23,8 @@ install_packages() {
 
 # configure PRESET [CMAKE ARGUMENTS]
 configure() {
-  cmake -S "$root" --preset "$@" --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)"
-} >&2 </dev/null
+  cmake -S "$root" --preset "$@" -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)"
+} >/dev/null </dev/null
 
 # build FOLDER [TARGETS]. It says nothing if there is nothing to do, and parallel calls take turns.
 build() {
@@ -32,7 +32,7 @@ build() {
   shift
   (
     ! command -v flock >/dev/null || flock 9
-    [[ $(ninja -C "$folder" -n "$@") == *"no work to do"* ]] || ninja -C "$folder" --quiet "$@"
+    [[ $(ninja -C "$folder" -n "$@") == *"no work to do"* ]] || ninja -C "$folder" --quiet "$@" | { grep -v "no work to do" || true; }
   ) 9>"$folder/.lock"
 } >&2 </dev/null
 

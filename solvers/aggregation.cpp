@@ -97,7 +97,7 @@ auto flows_between(const Descriptor& q, const Vector& p, const std::vector<int>&
     for (std::size_t block = 0; block < q.blocks(); ++block) {
       if (block % 256 == 0) resources.report("aggregating");
       q.for_each_transition(block, [&](std::size_t from, std::size_t to, double rate) {
-        if (group_of[from] != group_of[to]) visit(group_of[from], group_of[to], p[from] * rate);
+        if (group_of[from] != group_of[to]) visit(group_of[from], group_of[to], std::max(p[from] * rate, 1e-290));
       });
     }
   };
@@ -151,13 +151,13 @@ Aggregation::Aggregation(const Descriptor& q, Vector& p, const Resources& resour
   balance(std::move(coarse), p);
 }
 
-void Aggregation::reweigh(Vector& p) {
+double Aggregation::reweigh(Vector& p) {
   make_positive(p);
-  balance(collect(static_cast<int>(groups()), flows_between(q_, p, group_of_, resources_)), p);
+  return balance(collect(static_cast<int>(groups()), flows_between(q_, p, group_of_, resources_)), p);
 }
 
 // Weighting each group by the coarse solution balances the flows. The heaviest group is then the one held fixed.
-void Aggregation::balance(SparseChain coarse, Vector& p) {
+double Aggregation::balance(SparseChain coarse, Vector& p) {
   std::vector<double> factors(groups());
   solve_directly(coarse, plan_, factors, resources_);
   std::vector<double> mass(groups());
@@ -166,15 +166,19 @@ void Aggregation::balance(SparseChain coarse, Vector& p) {
     weights_[i] = p[i] / mass[group_of_[i]];
     p[i] *= factors[group_of_[i]];
   }
-  combine(p, {{1 / sum(p), &p}});
+  const double total = sum(p);
+  combine(p, {{1 / total, &p}});
+  double moved = 0;
   for (std::size_t group = 0; group < groups(); ++group) {
     for (std::size_t e = coarse.first[group]; e < coarse.first[group + 1]; ++e) coarse.values[e] /= mass[group];
+    moved += mass[group] * std::abs(factors[group] / total - 1) / 2;
     mass[group] *= factors[group];
   }
   std::vector<int> order = plan_.order;
   const auto heaviest = std::ranges::find(order, std::ranges::max_element(mass) - mass.begin());
   std::rotate(heaviest, heaviest + 1, order.end());
   factors_.emplace(coarse, std::move(order), resources_);
+  return moved;
 }
 
 void Aggregation::correct(Side side, const Vector& r, Vector& x) const {

@@ -20,8 +20,8 @@ class Aggregation {
   /// `p` is a rough stationary distribution. It is replaced with a better one, whose groups have their right weights.
   Aggregation(const Descriptor& q, Vector& p, const Resources& resources);
 
-  /// Does the same for a later `p`, with the same groups.
-  void reweigh(Vector& p);
+  /// Does the same for a later `p`, with the same groups. Returns how much of the probability that moved.
+  double reweigh(Vector& p);
 
   /// Adds to x the coarse solution d of d Q + r = 0, or Q d + r = 0.
   void correct(Side side, const Vector& r, Vector& x) const;
@@ -29,7 +29,7 @@ class Aggregation {
   [[nodiscard]] std::size_t groups() const { return plan_.order.size(); }
 
  private:
-  void balance(SparseChain coarse, Vector& p);
+  double balance(SparseChain coarse, Vector& p);
 
   const Descriptor& q_;
   const Resources& resources_;

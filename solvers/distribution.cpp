@@ -5,8 +5,10 @@
 
 namespace peps {
 
-Distribution::Distribution(std::shared_ptr<const Diagram> diagram, Set states, Vector probabilities, double error)
-    : diagram_(std::move(diagram)),
+Distribution::Distribution(std::vector<Automaton> automata, std::shared_ptr<const Diagram> diagram, Set states,
+                           Vector probabilities, double error)
+    : automata_(std::move(automata)),
+      diagram_(std::move(diagram)),
       states_(states),
       probabilities_(std::make_shared<const Vector>(std::move(probabilities))),
       error_(error) {}

@@ -17,14 +17,18 @@ enum class Set : std::uint32_t;
 /// States are in lexicographic order, with the first automaton varying slowest. Copies share their data.
 class Distribution {
  public:
-  Distribution(std::shared_ptr<const Diagram> diagram, Set states, Vector probabilities, double error);
+  Distribution(std::vector<Automaton> automata, std::shared_ptr<const Diagram> diagram, Set states,
+               Vector probabilities, double error);
 
+  /// What a state is made of. A lumped group has one counter for each state of its replicas.
+  [[nodiscard]] const std::vector<Automaton>& automata() const { return automata_; }
   [[nodiscard]] std::span<const double> probabilities() const;
   [[nodiscard]] State state(std::size_t index) const;
   /// A proved bound on the error of the probability of any set of states.
   [[nodiscard]] double error() const { return error_; }
 
  private:
+  std::vector<Automaton> automata_;
   std::shared_ptr<const Diagram> diagram_;
   Set states_;
   std::shared_ptr<const Vector> probabilities_;

@@ -66,14 +66,15 @@ bool IterativeSolver::run(const Scheme& scheme) {
   }
 }
 
-// Sweeps settle the weights within groups, and the coarse chain those between them.
+// Sweeps settle the weights within groups, and the coarse chain those between them, until a round changes little. If
+// that takes long, the groups were chosen on a poor guess, and are chosen again.
 void IterativeSolver::aggregate() {
-  constexpr int rounds = 2;
   constexpr int sweeps = 8;
+  constexpr int most_aggregating_rounds = 40;
   p_.low = {};
   is_rough_ = false;
-  for (int round = 0; round < rounds; ++round) {
-    for (double& entry : p_.high) entry = std::abs(entry);
+  for (double& entry : p_.high) entry = std::abs(entry);
+  for (int round = 0, grouped_in = 0; round < most_aggregating_rounds; ++round) {
     {
       Vector other(q_.size());
       for (int i = 0; i < sweeps; i += 2) {
@@ -82,10 +83,12 @@ void IterativeSolver::aggregate() {
       }
     }
     effort_.sweeps += sweeps;
-    if (aggregation_) {
-      aggregation_->reweigh(p_.high);
-    } else {
+    if (!aggregation_) {
       aggregation_.emplace(q_, p_.high, options_.resources);
+      grouped_in = round;
+    } else if (const double change = aggregation_->reweigh(p_.high); change < 0.1) {
+      if (round - grouped_in < 3 || round + 1 == most_aggregating_rounds) break;
+      aggregation_.reset();
     }
   }
   scheme_.smoother.aggregation = &*aggregation_;
@@ -117,7 +120,6 @@ Outcome IterativeSolver::refine(Side side, PreciseVector& x, const Vector& r, co
   Vector scratch(q_.size());
   if (outcome != Outcome::reached) shortfall(d, scratch);
   if (!(last < start / 2)) return has_settled(outcome) ? Outcome::at_floor : outcome;
-  if (side == Side::forward) combine(d, {{1, &d}, {-sum(d) / sum(x.high), &x.high}});  // It keeps the mass.
   add_precisely(x, d);
   return has_settled(outcome) ? Outcome::running : outcome;
 }
@@ -171,6 +173,9 @@ Outcome IterativeSolver::converge() {
     }
     if (gauge(r) <= 1) return Outcome::reached;
     outcome = refine(Side::forward, p_, r, gauge);
+    const double mass = sum(p_.high);  // A correction may hold any multiple of the distribution. This scale is exact.
+    for (Vector* part : {&p_.high, &p_.low})
+      combine(*part, {{std::copysign(std::ldexp(1, -std::ilogb(mass)), mass), part}});
     if (outcome != Outcome::running) return outcome;
   }
   return Outcome::at_floor;

@@ -81,15 +81,25 @@ Plan plan_of(const Measure& measure, Expressions& pool) {
           measure.kind == Measure::Kind::mean ? Reading::instant : Reading::integral};
 }
 
+// For the roundings in a measure's function, and in the weights of the start.
+double slack_of(const Measure& measure, const Estimate& estimate, double start_rounding) {
+  if (std::isinf(estimate.value)) return 0;
+  double slack = measure.noise + measure.roundings * unit_roundoff * estimate.bounds.magnitude();
+  if (start_rounding > 0 && !estimate.range.is_point()) {
+    slack += start_rounding * (estimate.range.low >= 0 ? estimate.bounds.high : estimate.range.magnitude()) +
+             Workbench::weight_error * estimate.range.magnitude();
+  }
+  return safety * slack;
+}
+
 bool starts_late(const Measure& measure) { return measure.kind == Measure::Kind::reach && measure.from > 0; }
 
 // The chain must keep to `during` up to the first time, and then the question starts afresh from where it is.
 std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure, std::span<const double> times,
                                        Accuracy accuracy) {
-  constexpr double least_weight = 1e-100;
   const Plan plan = plan_of(measure, bench.expressions());
   const bool discrete = bench.network().discrete;
-  const Chain first = bench.chain(bench.space().start(), bench.expressions().negation(measure.during));
+  const Chain first = bench.chain(bench.expressions().negation(measure.during));
   // In discrete time the state at the first time need not be in `during`, so the first part ends a slot earlier.
   Probabilities there =
       std::move(solve_transient(bench, first, {{}, {measure.from - (discrete ? 1 : 0)}, true}, accuracy / 8)[0]
@@ -106,9 +116,7 @@ std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure,
   Chain second = bench.chain(discrete ? first.states : alive, plan.stop);
   second.weights.resize(bench.count(second.start));
   bench.gather(first.states, second.start, there.p.data(), second.weights.data());
-  CompensatedSum mass;
-  for (double& weight : second.weights) mass += weight = std::max(weight, least_weight);
-  for (double& weight : second.weights) weight /= mass.value();
+  const double mass = Workbench::normalise_weights(second.weights);
 
   Batch batch;
   const auto left = [&](double time) { return measure.until.value_or(time) - measure.from; };
@@ -117,9 +125,9 @@ std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure,
   std::vector<Estimate> found;
   for (const double time : times) {
     const Estimate chance = apply(Op::multiply, batch.answer(measure.goal, plan.reading, std::max(0.0, left(time))),
-                                  Estimate::exactly(mass.value()));
+                                  Estimate::exactly(mass));
     const double error =
-        there.bound.error(1, chance.bounds.high) + 8 * unit_roundoff * chance.bounds.high + 0x1p40 * least_weight;
+        there.bound.error(1, chance.bounds.high) + 8 * unit_roundoff * chance.bounds.high + Workbench::weight_error;
     found.push_back(left(time) < 0 || chance.range.is_zero()
                         ? Estimate::exactly(0)
                         : Estimate::near(chance.value, safety * (chance.error() + error), {0, 1}));
@@ -143,12 +151,14 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
       if (measure.from > 0) batches[plan.stop].ask(plan.integrand, plan.reading, measure.from);
     }
   }
-  for (auto& [stop, batch] : batches) batch.solve(bench, bench.chain(bench.space().start(), stop), accuracy);
+  for (auto& [stop, batch] : batches) batch.solve(bench, bench.chain(stop), accuracy);
 
   std::vector<Answers> all(times.size());
   for (std::size_t t = 0; t < times.size(); ++t) {
     all[t].means.resize(measures.size());
-    if (bench.options().distribution) all[t].distribution = batches[Expr::zero].take_distribution(times[t]);
+    if (!bench.options().distribution) continue;
+    all[t].distribution = batches[Expr::zero].take_distribution(times[t]);
+    all[t].distribution->bound.relative += bench.start_rounding();
   }
   for (const int index : wanted) {
     const Measure& measure = measures[index];
@@ -161,10 +171,15 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
       };
       Estimate& estimate = all[t].means[index];
       estimate = late.empty() ? at(measure.until.value_or(times[t])) : late[t];
-      if (late.empty() && measure.from > 0)
-        estimate = apply(Op::add, estimate, apply(Op::negate, at(measure.from), at(measure.from)));
-      const double slack = safety * measure.roundings * unit_roundoff * estimate.bounds.magnitude();
-      if (slack > 0) estimate.bounds = apply(Op::add, estimate.bounds, Enclosure{{-slack, slack}});
+      const auto widen = [&](Estimate& found) {
+        const double slack = slack_of(measure, found, bench.start_rounding());
+        if (slack > 0) found.bounds = apply(Op::add, found.bounds, Enclosure{{-slack, slack}});
+      };
+      widen(estimate);
+      if (!late.empty() || measure.from == 0) continue;
+      Estimate before = at(measure.from);
+      widen(before);
+      estimate = apply(Op::add, estimate, apply(Op::negate, before, before));
     }
   }
   return all;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "../peps/lumping.hpp"
 #include "measures.hpp"
 #include "stopwatch.hpp"
 
@@ -83,7 +84,9 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
       }
     }
     if (worst == 0) return all;
-    if (is_plain(*culprit.first) || attempt == 4 || (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))
+    // So can classes whose means cancel.
+    const bool is_final = is_plain(*culprit.first) && bench.space().closed_classes().count == 1;
+    if (is_final || attempt == 4 || (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))
       refuse(*culprit.first, culprit.second, tolerance);
     before = worst;
     accuracy = accuracy / std::min(100 * worst, 1e6);
@@ -97,7 +100,7 @@ void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long
   const auto warn = [&](const Place& place, const std::string& cause, std::string_view fix) {
     solution.warnings.push_back(diagnostic(place, "warning", cause, fix));
   };
-  if (const double count = bench.diagram().count(classes.deadlocks); count > 0 && space.size() > 1) {
+  if (const double count = space.unlumped_count(classes.deadlocks); count > 0 && space.size() > 1) {
     warn({},
          fmt::format("the model has {} {} {}", format_count(count), count == 1 ? "deadlock:" : "deadlocks, such as",
                      space.witness(classes.deadlocks)),
@@ -111,7 +114,7 @@ void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long
   }
   const Network& network = bench.network();
   const auto is_mean = [&](int i) { return network.measures[i].kind == Measure::Kind::mean; };
-  if (network.claim && !network.start && bench.count(space.start()) > 1 &&
+  if (network.claim && !network.start && space.unlumped_count(space.start()) > 1 &&
       (!is_long_run || classes.count > 1 || !std::ranges::all_of(used, is_mean))) {
     warn(network.claim->place, "the results depend on the start, which is taken as uniform over these states",
          "state it with 'initial = ...;'");
@@ -133,8 +136,12 @@ std::vector<Solution> solve_all(const Network& network, std::span<const double> 
   std::vector<Solution> solutions;
   options.resources.run([&] {
     std::optional<Stopwatch> stopwatch(common.effort.seconds);
-    Workbench bench(network, options, common.effort);
-    common.states = common.solved_states = bench.space().size();
+    std::optional<Stopwatch> compiling(common.effort.compile_seconds);
+    const Lumping lumping = options.lumping ? lump(network, options.resources) : Lumping();
+    compiling.reset();
+    Workbench bench(lumping.network ? *lumping.network : network, options, common.effort);
+    common.states = lumping.states ? *lumping.states : bench.space().unlumped_count(bench.space().reachable());
+    common.solved_states = bench.space().size();
     common.warnings = bench.space().warnings();
     all = answer_queries(bench, used, times);
     warn_of_structure(bench, used, is_long_run, common);
@@ -146,8 +153,8 @@ std::vector<Solution> solve_all(const Network& network, std::span<const double> 
         solution.results.push_back({network.queries[i].name, all[t].means[i].value, all[t].means[i].error()});
       }
       if (std::optional<Probabilities>& found = all[t].distribution) {
-        solution.distribution.emplace(bench.space().shared_diagram(), bench.space().reachable(), std::move(found->p),
-                                      found->bound.total_variation());
+        solution.distribution.emplace(bench.network().automata, bench.space().shared_diagram(),
+                                      bench.space().reachable(), std::move(found->p), found->bound.total_variation());
       }
     }
   });

@@ -38,6 +38,7 @@ struct SolveOptions {
   double tolerance = 1e-6;  ///< The relative error to prove for each result.
   Method method = Method::automatic;
   bool distribution = false;  ///< Also give the probability of every state.
+  bool lumping = true;
   Resources resources = {};
 
   /// Throws `InputError` if an option is out of range.
@@ -65,7 +66,7 @@ struct Effort {
 struct Solution {
   std::optional<double> time;  ///< None for the long run.
   double states = 0;
-  double solved_states = 0;
+  double solved_states = 0;  ///< After lumping.
   double closed_classes = 0;
   std::vector<Result> results;
   std::vector<std::string> warnings;

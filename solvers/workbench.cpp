@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "stopwatch.hpp"
+#include "wide.hpp"
 
 namespace peps {
 namespace {
@@ -20,6 +21,44 @@ Workbench::Workbench(const Network& network, const SolveOptions& options, Effort
       space_(explore(network, options, effort)),
       compiler_(network, space_.diagram(), options.resources),
       tabulator_(space_.diagram(), expressions(), options.resources) {}
+
+// A lumped state weighs as much as the states that it stands for: in proportion, one over the factorials of its counts.
+void Workbench::weigh_start() {
+  const Set start = space_.start();
+  space_.require_room(start, least_bytes_per_state);
+  std::vector<Wide> factorials{1};
+  int replicas = 0;
+  for (const ReplicaGroup& group : network().groups) {
+    while (std::ssize(factorials) <= group.replicas)
+      factorials.push_back(factorials.back() * static_cast<double>(factorials.size()));
+    replicas += group.replicas + group.states;
+  }
+  std::vector<Wide> weights(count(start), 1);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    const State state = diagram().unrank(start, static_cast<double>(i));
+    for (const ReplicaGroup& group : network().groups) {
+      for (int s = 0; s < group.states; ++s) weights[i] = weights[i] / factorials[state[group.first_counter + s]];
+    }
+  }
+  const Wide largest = *std::max_element(weights.begin(), weights.end());
+  for (const Wide weight : weights) start_weights_.push_back(static_cast<double>(weight / largest));
+  normalise_weights(start_weights_);
+  start_rounding_ = 2 * (replicas + 4) * unit_roundoff;
+}
+
+double Workbench::normalise_weights(std::span<double> weights) {
+  CompensatedSum mass;
+  for (double& weight : weights) mass += weight = std::max(weight, least_weight);
+  for (double& weight : weights) weight /= mass.value();
+  return mass.value();
+}
+
+Chain Workbench::chain(Expr stop) {
+  if (start_weights_.empty() && !network().groups.empty() && count(space_.start()) > 1) weigh_start();
+  Chain found = chain(space_.start(), stop);
+  found.weights = start_weights_;
+  return found;
+}
 
 Chain Workbench::chain(Set start, Expr stop) {
   if (stop == Expr::zero && start == space_.start()) return {space_.reachable(), Set::empty, start};

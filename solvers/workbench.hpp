@@ -56,8 +56,19 @@ class Workbench {
   Expressions& expressions() { return space_.explorer().expressions(); }
   [[nodiscard]] std::size_t count(Set set) const { return static_cast<std::size_t>(space_.diagram().count(set)); }
 
-  /// The chain from `start`, stopped where `stop` holds.
+  /// The chain from the network's start, stopped where `stop` holds.
+  Chain chain(Expr stop);
+  /// The same from elsewhere, with equal weights.
   Chain chain(Set start, Expr stop);
+
+  /// The relative rounding of the weights of the network's start.
+  [[nodiscard]] double start_rounding() const { return start_rounding_; }
+
+  /// Raises weights to `least_weight`, which moves no mean by `weight_error` of its range, and scales them to add up to
+  /// 1. Returns their sum before that.
+  static double normalise_weights(std::span<double> weights);
+  static constexpr double least_weight = 1e-70;
+  static constexpr double weight_error = 0x1p41 * least_weight;
 
   /// Its stopped states count as deadlocks.
   ClosedClasses closed_classes(const Chain& chain);
@@ -80,11 +91,15 @@ class Workbench {
   void scatter(Set states, Set part, const double* packed, double* whole);
 
  private:
+  void weigh_start();
+
   const SolveOptions& options_;
   Effort& effort_;
   StateSpace space_;
   Compiler compiler_;
   Tabulator tabulator_;
+  std::vector<double> start_weights_;
+  double start_rounding_ = 0;
 };
 
 }  // namespace peps
