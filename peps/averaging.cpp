@@ -30,6 +30,9 @@ Average Averager::compute(Expr e) {
   }
   if (plan_.from.expressions[e].op == Op::add) return of_sum(e);
   if (const std::optional<Average> scaled = of_product(e)) return *scaled;
+  for (const int stray : rewritten.strays) {  // Once one is named, the others may be read only all together.
+    if (Counter(counter_, {stray}).rewrite(e).strays.empty()) return by_enumeration(e, {stray});
+  }
   return by_enumeration(e, rewritten.strays);
 }
 

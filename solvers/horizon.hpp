@@ -24,7 +24,8 @@ class Horizon {
   /// Of all later steps together.
   double weight_after(Reading reading, double steps);
   [[nodiscard]] double total(Reading reading) const { return reading == Reading::instant ? 1 : time_; }
-  [[nodiscard]] double last_step() const { return last_; }
+  [[nodiscard]] double mean_steps() const { return mean_; }
+ [[nodiscard]] double last_step() const { return last_; }
   /// Of every weight.
   [[nodiscard]] double relative_error() const;
 
