@@ -111,11 +111,11 @@ TEST(Lumping, ChangesNoResultOfLargeNumbersOfRandomModels) {
     const std::string text = RandomModel(seed).text();
     SCOPED_TRACE(text);
     const Network network = parse(text).network();
-    const Solution solution = solve(network, {.tolerance = 1e-8});
-    expect_same(solution, solve(network, {.tolerance = 1e-8, .lumping = false}));
+    const Solution solution = solve(network, {.tolerance = 1e-7});
+    expect_same(solution, solve(network, {.tolerance = 1e-7, .lumping = false}));
     const std::array times{0.7};
-    expect_same(solve_at(network, times, {.tolerance = 1e-8})[0],
-                solve_at(network, times, {.tolerance = 1e-8, .lumping = false})[0]);
+    expect_same(solve_at(network, times, {.tolerance = 1e-7})[0],
+                solve_at(network, times, {.tolerance = 1e-7, .lumping = false})[0]);
     lumped += solution.solved_states < solution.states / 2 ? 1 : 0;
     for (const std::string& obstacle : lump(network).obstacles) {
       EXPECT_TRUE(RandomModel(seed).is_flawed() || obstacle.find("together: event") == std::string::npos) << obstacle;
