@@ -1,94 +1,97 @@
 #include "commands.hpp"
 
-#include <fmt/core.h>
-
 #include "solution_writer.hpp"
+#include "study/json.hpp"
+#include "study/store.hpp"
 
 namespace peps::cli {
 namespace {
 
-Columns columns_of(const Job& job, bool has_time) {
-  Columns columns{{}, has_time, {}};
-  for (const Parameter& parameter : job.grid[0]) columns.parameters.push_back(parameter.name);
-  if (job.format == Format::json || (job.format == Format::table && job.grid.size() == 1 && !has_time)) return columns;
-  std::set<std::string> seen;
-  for (std::size_t point = 0; point < job.grid.size() && (seen.empty() || job.model.reports_marginals()); ++point) {
-    job.options.resources.report("reading");
-    try {
-      for (const Query& query : job.model.network(job.grid[point]).queries) {
-        if (seen.insert(query.name).second) columns.results.push_back(query.name);
-      }
-    } catch (const InputError&) {
-      continue;  // It is reported when its point is solved.
+std::vector<Row> solve_point(Study& study, const Parameters& parameters, Terminal& terminal) {
+  std::vector<Row> rows = study.rows(parameters);
+  for (const std::string& warning : rows[0].solution.warnings) terminal.say(warning);
+  if (rows[0].status != Status::ok) terminal.say(rows[0].message);
+  terminal.clear();
+  return rows;
+}
+
+Status resume(Job& job, Study& study) {
+  Store store(job.output, study, job.format == Format::csv ? std::optional(Columns(study, job.grid)) : std::nullopt);
+  return job.for_each_point([&](const Parameters& parameters) {
+    if (const std::optional<Status> held = store.status_of(parameters)) {
+      if (held != Status::ok)
+        job.terminal.say("warning: " + job.output + " holds points that failed; remove their rows to try them again");
+      return *held;
     }
-  }
-  return columns;
+    const std::vector<Row> rows = solve_point(study, parameters, job.terminal);
+    std::vector<std::string> lines;
+    for (const Row& row : rows) lines.push_back(store.line_of(row));
+    store.add(lines);
+    return rows[0].status;
+  });
 }
 
 }  // namespace
 
-Status Job::for_each_point(const std::function<void(const Parameters&, const Network&)>& work, const OnFailure& fail) {
-  Status status = answered;
-  bool any_answered = false;
+Status Job::for_each_point(const std::function<Status(const Parameters&)>& work) {
+  Status worst = Status::ok;
   for (std::size_t point = 0; point < grid.size(); ++point) {
-    const Parameters parameters = grid[point];
+    if (!shard.has(point)) continue;
     terminal.set_point(point, grid.size());
-    options.resources.report("reading");
-    const auto failed = [&](Status why, std::string_view message) {
-      terminal.say(message);
-      if (status != bad_input) status = why;
-      if (grid.size() > 1) fail(parameters, why == bad_input ? "bad_input" : "no_answer", message);
-    };
-    try {
-      work(parameters, model.network(parameters));
-      any_answered = true;
-    } catch (const InputError& error) {
-      failed(bad_input, error.what());
-    } catch (const LimitError& error) {
-      failed(no_answer, error.what());
-    } catch (const std::bad_alloc&) {
-      failed(no_answer, "error: the memory ran out");
-    }
-    output.flush();
-    if (any_answered) output.keep();
+    question.options.resources.report("reading");
+    if (const Status status = work(grid[point]); status != Status::ok && worst != Status::bad_input) worst = status;
   }
-  if (any_answered) output.commit();
-  return status;
+  return worst;
 }
 
-Status run_solve(Job& job, const std::vector<double>& times, const std::string& save) {
-  SolutionWriter writer(job.output.stream(), job.format, columns_of(job, !times.empty()),
-                        job.grid.size() == 1 && times.size() <= 1, job.options.tolerance);
+Status run_solve(Job& job, bool resumes, const std::string& save) {
+  job.question.options.distribution = !save.empty();
+  Study study(job.model, job.question, job.grid.size() > 1);
+  if (resumes) return resume(job, study);
+
+  const bool is_single = job.grid.size() == 1 && job.question.times.size() <= 1;
+  std::optional<Columns> columns;
+  if (job.format == Format::csv || (job.format == Format::table && !is_single)) columns.emplace(study, job.grid);
+  Output output(job.output);
   std::optional<Output> saved;
   std::optional<DistributionWriter> distributions;
   if (!save.empty()) distributions.emplace(saved.emplace(save).stream());
-  job.options.distribution = saved.has_value();
-  const auto work = [&](const Parameters& parameters, const Network& network) {
-    const std::vector<Solution> solutions =
-        times.empty() ? std::vector{solve(network, job.options)} : solve_at(network, times, job.options);
-    for (const std::string& warning : solutions[0].warnings) job.terminal.say(warning);
-    for (const Solution& solution : solutions) {
-      if (distributions) distributions->write(parameters, solution, job.options.resources);
-    }
-    job.terminal.clear();
-    for (const Solution& solution : solutions) writer.write(parameters, solution);
-    if (saved) saved->keep();
+  const int digits = table_digits(job.question.options.tolerance);
+  bool has_header = false;
+  const auto write = [&](const Row& row) {
+    if (job.format == Format::json) return json_line(to_json(row, study));
+    if (!columns) return single_table(row, digits);
+    const bool is_first = !std::exchange(has_header, true);
+    if (job.format == Format::csv) return (is_first ? columns->csv_header() : "") + columns->csv_row(row);
+    return (is_first ? table_header(*columns, digits) : "") + table_row(*columns, row, digits);
   };
-  const Status status = job.for_each_point(work, [&](const Parameters& parameters, auto why, auto message) {
-    if (times.empty()) writer.write_failure(parameters, std::nullopt, why, message);
-    for (const double time : times) writer.write_failure(parameters, time, why, message);
+  const Status status = job.for_each_point([&](const Parameters& parameters) {
+    const std::vector<Row> rows = solve_point(study, parameters, job.terminal);
+    const bool is_ok = rows[0].status == Status::ok;
+    for (const Row& row : rows) {
+      if (is_ok || job.grid.size() > 1) output.stream() << write(row);
+    }
+    output.finish_part(is_ok);
+    for (const Row& row : rows) {
+      if (is_ok && distributions) distributions->write(row, job.question.options.resources);
+    }
+    if (saved) saved->finish_part(is_ok);
+    return rows[0].status;
   });
-  if (saved && status == answered) saved->commit();
+  output.commit();
+  if (saved) saved->commit();
   return status;
 }
 
 Status run_export(Job& job, const std::string& format) {
   if (job.grid.size() > 1) throw InputError("export takes one value for each parameter, not a sweep");
-  const auto work = [&](const Parameters&, const Network& network) {
-    for (const std::string& warning : network.warnings) job.terminal.say(warning);
-    (format == "mtx" ? export_matrix_market : export_dot)(network, job.output.stream(), job.options.resources);
-  };
-  return job.for_each_point(work, {});
+  const Network network = job.model.network(job.grid[0]);
+  for (const std::string& warning : network.warnings) job.terminal.say(warning);
+  Output output(job.output);
+  (format == "mtx" ? export_matrix_market : export_dot)(network, output.stream(), job.question.options.resources);
+  output.finish_part(true);
+  output.commit();
+  return Status::ok;
 }
 
 }  // namespace peps::cli

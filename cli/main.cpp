@@ -19,7 +19,10 @@ struct Arguments {
   bool json = false;
   bool csv = false;
   ReadOptions reading;
-  SolveOptions solving;
+  Question question;
+  std::string points;
+  std::string shard = "1/1";
+  bool resumes = false;
   std::string method = method_names()[0];
   std::optional<std::string> times;
   std::string save;
@@ -37,14 +40,19 @@ CLI::App* add_command(CLI::App& app, const std::string& name, const std::string&
       ->allow_extra_args(false);
   command->add_option("--dialect", arguments.dialect, "modern, peps2003 or peps2007, for a file that states none")
       ->type_name("NAME");
-  command->add_option("--threads", arguments.solving.resources.threads, "Default: as many as the process may use")
+  command
+      ->add_option("--threads", arguments.question.options.resources.threads, "Default: as many as the process may use")
       ->type_name("N");
   command->add_option("--memory", arguments.memory, "As 512M or 8G. Default: what the process may use")
       ->type_name("SIZE");
   command->add_option("-o,--output", arguments.output, "Writes to a file, not to standard output")->type_name("FILE");
   if (name == "export") return command;
   command->add_flag_callback(
-      "--no-lumping", [&arguments] { arguments.solving.lumping = false; }, "For experts: tells all replicas apart");
+      "--no-lumping", [&arguments] { arguments.question.options.lumping = false; },
+      "For experts: tells all replicas apart");
+  command->add_option("--points", arguments.points, "Sweeps the rows of a table whose header names identifiers")
+      ->type_name("FILE.csv");
+  command->add_option("--shard", arguments.shard, "Takes one share of the points, for a job array")->type_name("I/N");
   CLI::Option* const json = command->add_flag("--json", arguments.json, "One JSON line for each point and time");
   command->add_flag("--csv", arguments.csv, "One CSV row for each point and time")->excludes(json);
   return command;
@@ -61,8 +69,14 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->type_name("NAME=EXPR")
       ->allow_extra_args(false);
   solve->add_flag("--marginals", arguments.reading.marginals, "Adds the probability of each state of each automaton");
-  solve->add_option("--save", arguments.save, "Writes the probability of every state")->type_name("FILE.csv");
-  solve->add_option("--tolerance", arguments.solving.tolerance, "The relative error to prove")
+  solve->add_flag("--sensitivity", arguments.question.sensitivity,
+                  "Adds the derivative of each result for each real parameter");
+  CLI::Option* const save =
+      solve->add_option("--save", arguments.save, "Writes the probability of every state")->type_name("FILE.csv");
+  solve->add_flag("--resume", arguments.resumes, "Skips the points that the output file holds, and adds the rest")
+      ->needs("--output")
+      ->excludes(save);
+  solve->add_option("--tolerance", arguments.question.options.tolerance, "The relative error to prove")
       ->type_name("X")
       ->capture_default_str();
   solve->add_option("--method", arguments.method, fmt::format("For experts: {}", fmt::join(method_names(), ", ")))
@@ -105,7 +119,7 @@ void refuse_same_file(const std::string& a, const std::string& b) {
 }
 
 Status run(Arguments& arguments, Terminal& terminal) {
-  SolveOptions& options = arguments.solving;
+  SolveOptions& options = arguments.question.options;
   options.method = method_named(arguments.method);
   if (!arguments.memory.empty()) options.resources.memory = parse_bytes(arguments.memory);
   options.resources.progress = terminal.hook();
@@ -113,23 +127,36 @@ Status run(Arguments& arguments, Terminal& terminal) {
   if (!arguments.dialect.empty()) arguments.reading.dialect = dialect_named(arguments.dialect);
   Grid grid;
   for (const std::string& definition : arguments.definitions) grid.add(definition);
-  const std::vector<double> times = parse_times(arguments.times);
+  arguments.question.times = parse_times(arguments.times);
   if (arguments.output == "-") arguments.output.clear();
   refuse_same_file(arguments.model, arguments.output);
   refuse_same_file(arguments.model, arguments.save);
+  refuse_same_file(arguments.points, arguments.output);
+  refuse_same_file(arguments.points, arguments.save);
   refuse_same_file(arguments.output, arguments.save);
   const bool is_csv = arguments.csv || (!arguments.json && arguments.output.ends_with(".csv"));
-  const bool is_json = arguments.json || arguments.output.ends_with(".json") || arguments.output.ends_with(".jsonl");
+  const bool is_json = arguments.json || arguments.resumes || arguments.output.ends_with(".json") ||
+                       arguments.output.ends_with(".jsonl");
 
-  Model model =
-      arguments.model == "-" ? read(std::cin, "<stdin>", arguments.reading) : load(arguments.model, arguments.reading);
+  Model model(arguments.model == "-" ? read_source(std::cin, "<stdin>") : read_source(arguments.model),
+              arguments.reading);
+  if (!arguments.points.empty()) add_points(grid, read_source(arguments.points), model.identifiers());
+  static_cast<void>(model.constants(grid[0]));  // A misspelt name would fail every point.
   catch_signals();
-  Output output(arguments.output);
-  Job job{std::move(model), std::move(grid), is_csv ? Format::csv : is_json ? Format::json : Format::table,
-          options,          terminal,        output};
-  if (arguments.command == "solve") return run_solve(job, times, arguments.save);
+  Job job{std::move(model),
+          std::move(grid),
+          Shard::parse(arguments.shard),
+          arguments.question,
+          is_csv    ? Format::csv
+          : is_json ? Format::json
+                    : Format::table,
+          arguments.output,
+          terminal};
+  if (arguments.command == "solve") return run_solve(job, arguments.resumes, arguments.save);
   return arguments.command == "check" ? run_check(job) : run_export(job, arguments.format);
 }
+
+int exit_status(Status status) { return std::array{0, 2, 3}[static_cast<std::size_t>(status)]; }
 
 int run(int argc, char** argv, Terminal& terminal) {
   CLI::App app("Performance models of parallel systems, solved with proved error bounds.", "peps");
@@ -143,9 +170,9 @@ int run(int argc, char** argv, Terminal& terminal) {
     const std::string nearest = nearest_word(app);
     throw InputError(error.what(), nearest.empty() ? "--help lists the commands and options" : nearest);
   }
-  if (!arguments.command.empty()) return run(arguments, terminal);
+  if (!arguments.command.empty()) return exit_status(run(arguments, terminal));
   std::cerr << app.help();
-  return bad_input;
+  return exit_status(Status::bad_input);
 }
 
 }  // namespace
@@ -160,11 +187,11 @@ int main(int argc, char** argv) {
     return 128 + pending_signal();
   } catch (const peps::InputError& error) {
     terminal.say(error.what());
-    return bad_input;
+    return exit_status(peps::Status::bad_input);
   } catch (const peps::Error& error) {
     terminal.say(error.what());
   } catch (const std::exception& error) {
     terminal.say(std::string("error: ") + error.what());
   }
-  return pending_signal() != 0 ? 128 + pending_signal() : no_answer;
+  return pending_signal() != 0 ? 128 + pending_signal() : exit_status(peps::Status::no_answer);
 }

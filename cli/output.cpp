@@ -35,14 +35,17 @@ Output::~Output() {
 
 std::ostream& Output::stream() { return path_.empty() ? std::cout : file_; }
 
-void Output::flush() {
-  if (stream().flush()) return;
-  throw LimitError(fmt::format("cannot write {}: {}", path_.empty() ? "the output" : path_.string(),
-                               std::generic_category().message(errno)));
+void Output::finish_part(bool is_good) {
+  if (stream().flush()) {
+    keeps_ = keeps_ || is_good;
+    return;
+  }
+  throw Error(fmt::format("cannot write {}: {}", path_.empty() ? "the output" : path_.string(),
+                          std::generic_category().message(errno)));
 }
 
 void Output::commit() {
-  flush();
+  if (!keeps_) return;
   if (!draft_.empty() && draft_ != path_) {
     fs::permissions(draft_, fs::status(path_).permissions());
     fs::rename(draft_, path_);

@@ -14,17 +14,15 @@ class Output {
   explicit Output(const std::string& path);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
-  /// Without a commit, removes what was written unless `keep` was called.
+  /// Without a commit, removes what was written unless some part was good.
   ~Output();
 
   std::ostream& stream();
 
-  /// Throws `LimitError` if the text so far could not be written.
-  void flush();
+  /// Writes out the text so far, and throws `Error` if it cannot. Once any part was good, the text is worth keeping.
+  void finish_part(bool is_good);
 
-  /// What has been written so far is worth keeping, whatever happens next.
-  void keep() { keeps_ = true; }
-
+  /// Replaces the file, if any part was good.
   void commit();
 
  private:

@@ -10,8 +10,6 @@
 
 namespace peps::cli {
 
-enum Status : std::uint8_t { answered = 0, bad_input = 2, no_answer = 3 };
-
 /// From now on SIGINT and SIGTERM ask the work to stop; a second one ends the program at once.
 void catch_signals();
 

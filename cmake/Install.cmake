@@ -11,7 +11,8 @@ install(FILES include/peps/peps.hpp DESTINATION ${headers})
 install(FILES peps/check.hpp peps/error.hpp peps/expression.hpp peps/intern.hpp peps/network.hpp peps/operators.hpp
               peps/resources.hpp DESTINATION ${headers}/peps)
 install(FILES parser/export.hpp parser/model.hpp parser/parameters.hpp DESTINATION ${headers}/parser)
-install(FILES solvers/distribution.hpp solvers/solve.hpp DESTINATION ${headers}/solvers)
+install(FILES solvers/distribution.hpp solvers/generator.hpp solvers/solve.hpp DESTINATION ${headers}/solvers)
+install(FILES study/study.hpp DESTINATION ${headers}/study)
 
 install(EXPORT pepsTargets NAMESPACE peps:: DESTINATION ${package})
 write_basic_package_version_file(pepsConfigVersion.cmake COMPATIBILITY SameMinorVersion)

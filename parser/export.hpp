@@ -12,6 +12,17 @@ namespace peps {
 /// are numbered from 1 in lexicographic order, with the first automaton varying slowest.
 void export_matrix_market(const Network& network, std::ostream& out, const Resources& resources = {});
 
+/// All the arcs from one state of an automaton to another.
+struct Arrow {
+  int source;
+  int target;
+  std::string label;  ///< The events, each with its routing factor: a number, or `f` if it depends on other automata.
+  bool synchronises;
+};
+
+/// For each automaton, those among its first so many states.
+std::vector<std::vector<Arrow>> arrows_of(const Network& network, std::span<const int> states);
+
 /// The automata and their arcs as a Graphviz graph.
 void export_dot(const Network& network, std::ostream& out, const Resources& resources = {});
 

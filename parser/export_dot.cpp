@@ -20,14 +20,14 @@ std::string quoted(std::string_view text) {
   return result + '"';
 }
 
-// By source and target: the events on the arc, and whether any of them synchronises.
-using Arrows = std::map<std::pair<int, int>, std::pair<std::vector<std::string>, bool>>;
+using Arrows = std::map<std::pair<int, int>, Arrow>;  // By source and target.
 
-void add_arrows(const Network& network, const Event& event, const Participant& participant, Arrows& arrows) {
+void add_arrows(const Network& network, const Event& event, const Participant& participant, int states,
+                Arrows& arrows) {
   Evaluator<Interval> evaluate(network.expressions);
   for (const Arc& arc : participant.arcs) {
     const auto own = std::ranges::find(arc.assignments, participant.automaton, &Assignment::automaton);
-    for (int state = arc.from.first; state <= arc.from.last; ++state) {
+    for (int state = arc.from.first; state <= arc.from.last && state < states; ++state) {
       const auto range = [&](Expr e) {  // Over all states of the other automata.
         return evaluate(e, [&](int i) {
           return i == participant.automaton ? Interval{1.0 * state, 1.0 * state}
@@ -39,18 +39,31 @@ void add_arrows(const Network& network, const Event& event, const Participant& p
       std::string label = event.name;
       if (weight.low != 1 || weight.high != 1) label += weight.is_point() ? fmt::format("({:.6g})", weight.low) : "(f)";
       const Interval targets = own != arc.assignments.end() ? range(own->target) : Interval{1.0 * state, 1.0 * state};
-      const double last = std::fmin(targets.high, network.automata[participant.automaton].size - 1);
+      const double last = std::fmin(targets.high, states - 1);
       for (auto target = static_cast<int>(std::fmin(std::fmax(targets.low, 0), most_states)); target <= last;
            ++target) {
-        auto& [labels, synchronises] = arrows[{state, target}];
-        labels.push_back(label);
-        synchronises = synchronises || event.participants.size() > 1;
+        Arrow& arrow = arrows.try_emplace({state, target}, Arrow{state, target, {}, false}).first->second;
+        arrow.label += (arrow.label.empty() ? "" : ", ") + label;
+        arrow.synchronises = arrow.synchronises || event.participants.size() > 1;
       }
     }
   }
 }
 
 }  // namespace
+
+std::vector<std::vector<Arrow>> arrows_of(const Network& network, std::span<const int> states) {
+  std::vector<Arrows> found(network.automata.size());
+  for (const Event& event : network.events) {
+    for (const Participant& party : event.participants)
+      add_arrows(network, event, party, states[party.automaton], found[party.automaton]);
+  }
+  std::vector<std::vector<Arrow>> arrows(found.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    for (auto& [ends, arrow] : found[i]) arrows[i].push_back(std::move(arrow));
+  }
+  return arrows;
+}
 
 void export_dot(const Network& network, std::ostream& out, const Resources& resources) {
   double states = 0;
@@ -60,12 +73,10 @@ void export_dot(const Network& network, std::ostream& out, const Resources& reso
                                  format_count(most_states)),
                      "draw a smaller instance of the model");
   }
-  std::vector<Arrows> arrows(network.automata.size());
-  for (const Event& event : network.events) {
-    resources.report("exporting");
-    for (const Participant& participant : event.participants)
-      add_arrows(network, event, participant, arrows[participant.automaton]);
-  }
+  resources.report("exporting");
+  std::vector<int> sizes;
+  for (const Automaton& automaton : network.automata) sizes.push_back(automaton.size);
+  const std::vector<std::vector<Arrow>> arrows = arrows_of(network, sizes);
   out << fmt::format("digraph {} {{\n  rankdir=LR;\n", quoted(network.name));
   for (std::size_t i = 0; i < network.automata.size(); ++i) {
     const Automaton& automaton = network.automata[i];
@@ -73,9 +84,9 @@ void export_dot(const Network& network, std::ostream& out, const Resources& reso
     for (int state = 0; state < automaton.size; ++state) {
       out << fmt::format("    a{}_{} [label={}];\n", i, state, quoted(automaton.state_name(state)));
     }
-    for (const auto& [ends, arrow] : arrows[i]) {
-      out << fmt::format("    a{0}_{1} -> a{0}_{2} [label={3}{4}];\n", i, ends.first, ends.second,
-                         quoted(fmt::format("{}", fmt::join(arrow.first, ", "))), arrow.second ? ", style=bold" : "");
+    for (const Arrow& arrow : arrows[i]) {
+      out << fmt::format("    a{0}_{1} -> a{0}_{2} [label={3}{4}];\n", i, arrow.source, arrow.target,
+                         quoted(arrow.label), arrow.synchronises ? ", style=bold" : "");
     }
     out << "  }\n";
   }

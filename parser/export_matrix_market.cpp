@@ -14,21 +14,15 @@ void export_matrix_market(const Network& network, std::ostream& out, const Resou
   const Descriptor q = Compiler(network, space.diagram(), resources).compile({space.reachable()});
   out << fmt::format("%%MatrixMarket matrix coordinate real general\n{0} {0} {1:.0f}\n", q.size(),
                      q.transitions + static_cast<double>(q.size()));
-  std::vector<std::tuple<std::size_t, std::size_t, double>> entries;
+
   fmt::memory_buffer text;
   for (std::size_t block = 0; block < q.blocks() && out; ++block) {
     resources.report("exporting", static_cast<double>(q.starts[block]) / static_cast<double>(q.size()));
-    entries.clear();
-    for (std::size_t state = q.starts[block]; state < q.starts[block + 1]; ++state)
-      entries.emplace_back(state, state, network.discrete ? 1 : 0);
-    q.for_each_transition(block, [&](std::size_t source, std::size_t target, double rate) {
-      std::get<2>(entries[source - q.starts[block]]) -= rate;
-      entries.emplace_back(source, target, rate);
-    });
-    std::ranges::sort(entries);
     text.clear();
-    for (const auto& [row, column, rate] : entries)
-      fmt::format_to(std::back_inserter(text), "{} {} {}\n", row + 1, column + 1, rate);
+    for (const auto& [row, column, rate] : q.rows_of(block)) {
+      fmt::format_to(std::back_inserter(text), "{} {} {}\n", row + 1, column + 1,
+                     network.discrete && row == column ? 1 + rate : rate);
+    }
     out.write(text.data(), static_cast<std::streamsize>(text.size()));
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/crc.hpp>
 #include <cerrno>
 #include <fstream>
 
@@ -16,6 +17,13 @@ san::Syntax modern_definition(std::string name, std::string text) {
   san::Syntax definition = san::parse_definition({std::move(name), std::move(text)});
   san::group_operators(definition, Dialect::modern);
   return definition;
+}
+
+std::vector<san::Syntax> overrides(const Parameters& parameters) {
+  std::vector<san::Syntax> definitions;
+  for (const Parameter& parameter : parameters)
+    definitions.push_back(modern_definition("-D", parameter.name + "=" + parameter.text()));
+  return definitions;
 }
 
 }  // namespace
@@ -36,13 +44,17 @@ Dialect dialect_named(std::string_view name, const Place& place) {
                    "the dialects are modern, peps2003 and peps2007");
 }
 
-Model::Model(Source source, const ReadOptions& options) {
-  if (source.text.size() > max_bytes) {
-    throw InputError(fmt::format("{} is larger than {}, the limit for a model", source.name, format_bytes(max_bytes)));
+void require_text(const Source& source) {
+  if (source.text.size() > Model::max_bytes) {
+    throw InputError(fmt::format("{} is larger than the limit of {}", source.name, format_bytes(Model::max_bytes)));
   }
   if (source.text.find('\0') != std::string::npos) {
     throw InputError(fmt::format("{} is not UTF-8 text", source.name), "if it was saved as UTF-16, save it as UTF-8");
   }
+}
+
+Model::Model(Source source, const ReadOptions& options) {
+  require_text(source);
   Parsed parsed{san::parse_file(std::move(source)), options.dialect};
   if (const san::Syntax* stated = parsed.file.find(san::Kind::dialect)) {
     parsed.dialect = dialect_named((*stated)[0].text, (*stated)[0].place);
@@ -57,18 +69,40 @@ Model::Model(Source source, const ReadOptions& options) {
 }
 
 Network Model::network(const Parameters& parameters) const {
-  std::vector<san::Syntax> overrides;
-  for (const Parameter& parameter : parameters) {
-    overrides.push_back(modern_definition("-D", parameter.name + "=" + parameter.text()));
-  }
-  Network network = san::build_network(parsed_->file, parsed_->dialect, overrides, parsed_->results);
+  Network network = san::build_network(parsed_->file, parsed_->dialect, overrides(parameters), parsed_->results);
   if (parsed_->marginals) add_marginals(network);
   return network;
 }
 
+std::vector<std::string> Model::identifiers() const {
+  std::vector<std::string> names;
+  for (const san::Syntax* definition : parsed_->file.all(san::Kind::definition))
+    names.emplace_back((*definition)[0].text);
+  return names;
+}
+
+std::vector<std::pair<std::string, double>> Model::constants(const Parameters& parameters) const {
+  return san::constants_of(parsed_->file, parsed_->dialect, overrides(parameters));
+}
+
+// Stored sweeps hold it, so it must never change for the same model.
+std::string Model::fingerprint() const {
+  boost::crc_optimal<64, 0x42F0E1EBA9EA3693> hash;
+  const auto add = [&](std::string_view text) {
+    for (const char byte : text) {
+      if (byte != '\r') hash.process_byte(byte);
+    }
+    hash.process_byte(0);
+  };
+  add(parsed_->file.place.source->text);
+  add(fmt::format("{} {}", parsed_->dialect ? static_cast<int>(*parsed_->dialect) : -1, parsed_->marginals));
+  for (const san::Syntax& result : parsed_->results) add(result.place.source->text);
+  return fmt::format("m{:016x}", hash.checksum());
+}
+
 bool Model::reports_marginals() const { return parsed_->marginals; }
 
-Model read(std::istream& stream, std::string name, const ReadOptions& options) {
+Source read_source(std::istream& stream, std::string name) {
   std::string text;
   for (std::vector<char> buffer(1U << 16U); stream && text.size() <= Model::max_bytes;) {
     stream.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
@@ -77,13 +111,15 @@ Model read(std::istream& stream, std::string name, const ReadOptions& options) {
   if (stream.fail() && !stream.eof()) {
     throw InputError(fmt::format("cannot read {}: {}", name, std::generic_category().message(errno)));
   }
-  return Model({std::move(name), std::move(text)}, options);
+  return {std::move(name), std::move(text)};
 }
 
-Model load(const std::filesystem::path& path, const ReadOptions& options) {
+Source read_source(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
-  return read(file, path.string(), options);
+  return read_source(file, path.string());
 }
+
+Model load(const std::filesystem::path& path, const ReadOptions& options) { return Model(read_source(path), options); }
 
 Model parse(std::string text, const ReadOptions& options) { return Model({"<text>", std::move(text)}, options); }
 

@@ -37,6 +37,15 @@ class Model {
 
   [[nodiscard]] Network network(const Parameters& parameters = {}) const;
 
+  /// The identifiers, in order.
+  [[nodiscard]] std::vector<std::string> identifiers() const;
+
+  /// Those that are plain numbers, or arithmetic on them, with their values under `parameters`.
+  [[nodiscard]] std::vector<std::pair<std::string, double>> constants(const Parameters& parameters = {}) const;
+
+  /// Changes with the text, other than its line endings, and with the options that it was read with.
+  [[nodiscard]] std::string fingerprint() const;
+
   /// Whether marginals are among the results, whose names may then depend on the parameters.
   [[nodiscard]] bool reports_marginals() const;
 
@@ -45,8 +54,15 @@ class Model {
   std::shared_ptr<const Parsed> parsed_;
 };
 
+/// Throws `InputError` if it is too large, or plainly not UTF-8.
+void require_text(const Source& source);
+
+/// Reads at most a little more than `Model::max_bytes`.
+Source read_source(std::istream& stream, std::string name);
+Source read_source(const std::filesystem::path& path);
+
 Model load(const std::filesystem::path& path, const ReadOptions& options = {});
-Model read(std::istream& stream, std::string name, const ReadOptions& options = {});
+
 Model parse(std::string text, const ReadOptions& options = {});
 
 }  // namespace peps

@@ -29,13 +29,6 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
-std::optional<double> number_in(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
-
 void add_range(const std::string& item, std::vector<Parameter::Value>& values) {
   std::vector<double> numbers;
   for (const std::string& part : split(item, ':')) numbers.push_back(number_in(part).value_or(std::nan("")));
@@ -62,6 +55,13 @@ void add_range(const std::string& item, std::vector<Parameter::Value>& values) {
 
 }  // namespace
 
+std::optional<double> number_in(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
 std::string Parameter::text() const {
   return std::visit([](const auto& held) { return fmt::to_string(held); }, value);
 }
@@ -86,20 +86,43 @@ void Grid::add(std::string_view assignment) {
   const std::string name = boost::trim_copy(std::string(assignment.substr(0, equals)));
   if (equals == std::string_view::npos || name.empty())
     throw InputError(fmt::format("'{}' is not NAME=VALUE", assignment));
-  if (std::ranges::count(axes_, name, &Axis::name) > 0) throw InputError(fmt::format("'{}' is given twice", name));
-  std::vector<Parameter::Value> values = parse_values(assignment.substr(equals + 1));
-  if (values.size() > max_points / size_) throw InputError(fmt::format("a sweep has at most {} points", max_points));
-  size_ *= values.size();
-  axes_.push_back({name, std::move(values)});
+  add({name}, parse_values(assignment.substr(equals + 1)));
+}
+
+void Grid::add(std::vector<std::string> names, std::vector<Parameter::Value> values) {
+  if (names.empty() || values.empty() || values.size() % names.size() != 0)
+    throw InputError("a sweep needs at least one value for each parameter");
+  const Parameters known = (*this)[0];
+  for (const std::string& name : names) {
+    if (std::ranges::count(names, name) + std::ranges::count(known, name, &Parameter::name) > 1)
+      throw InputError(fmt::format("'{}' is given twice", name));
+  }
+  if (values.size() / names.size() > max_points / size_)
+    throw InputError(fmt::format("a sweep has at most {} points", max_points));
+  size_ *= values.size() / names.size();
+  axes_.push_back({std::move(names), std::move(values)});
 }
 
 Parameters Grid::operator[](std::size_t point) const {
   Parameters parameters;
-  for (std::size_t stride = size_; const Axis& axis : axes_) {
-    stride /= axis.values.size();
-    parameters.emplace_back(axis.name, axis.values[point / stride % axis.values.size()]);
+  for (std::size_t stride = size_; const auto& [names, values] : axes_) {
+    const std::size_t rows = values.size() / names.size();
+    stride /= rows;
+    for (std::size_t at = point / stride % rows * names.size(); const std::string& name : names)
+      parameters.emplace_back(name, values[at++]);
   }
   return parameters;
+}
+
+Shard Shard::parse(std::string_view text) {
+  const std::vector<std::string> parts = split(text, '/');
+  const double index = number_in(parts.front()).value_or(-1);
+  const double count = number_in(parts.back()).value_or(-1);
+  if (parts.size() != 2 || index < 0 || index > count || count < 1 || count > Grid::max_points ||
+      index != std::trunc(index) || count != std::trunc(count)) {
+    throw InputError(fmt::format("'{}' is not a shard", text), "write I/N, with I from 1 to N");
+  }
+  return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
 }
 
 }  // namespace peps

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
+
+#include "../peps/error.hpp"
 
 namespace peps {
 
@@ -27,25 +30,43 @@ using Parameters = std::vector<Parameter>;
 /// Reads a list whose items are values or inclusive ranges: `1,2,5`, `1:10`, `0:0.25:1`.
 std::vector<Parameter::Value> parse_values(std::string_view text);
 
-/// The product of several lists of values. The last list varies fastest.
+/// The product of several lists of values, or of tables of points. The last varies fastest.
 class Grid {
  public:
   static constexpr std::size_t max_points = 10'000'000;
 
   /// Adds `NAME=VALUES`.
   void add(std::string_view assignment);
+  /// Adds a table, given row by row.
+  void add(std::vector<std::string> names, std::vector<Parameter::Value> values);
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] Parameters operator[](std::size_t point) const;
 
  private:
   struct Axis {
-    std::string name;
+    std::vector<std::string> names;
     std::vector<Parameter::Value> values;
   };
 
   std::vector<Axis> axes_;
   std::size_t size_ = 1;
+};
+
+/// Adds the points of a CSV file, whose header names some of these identifiers.
+void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers);
+
+/// The whole of `text`, if it is a finite number.
+std::optional<double> number_in(std::string_view text);
+
+/// One of `count` equal shares of a sweep's points.
+struct Shard {
+  std::size_t index = 1;  ///< From 1. 0 is the same as `count`, so that job arrays may count from either.
+  std::size_t count = 1;
+
+  /// Reads `I/N`.
+  static Shard parse(std::string_view text);
+  [[nodiscard]] bool has(std::size_t point) const { return (point + 1) % count == index % count; }
 };
 
 }  // namespace peps

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "san_events.hpp"
 
 namespace peps::san {
@@ -32,7 +34,24 @@ class NetworkBuilder {
     return std::move(network_);
   }
 
+  std::vector<std::pair<std::string, double>> constants(std::span<const Syntax> overrides) && {
+    declare_identifiers(overrides);
+    std::vector<std::string> names;
+    scope_.identifiers.list_names(names);
+    std::vector<std::pair<std::string, double>> found;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const Syntax& right_side = *scope_.identifiers.items()[i];
+      if (is_literal(right_side)) found.emplace_back(names[i], network_.expressions.value(reader_.read(right_side)));
+    }
+    return found;
+  }
+
  private:
+  static bool is_literal(const Syntax& syntax) {
+    return syntax.kind != Kind::reference && syntax.kind != Kind::domain &&
+           std::ranges::all_of(syntax.children, is_literal);
+  }
+
   static InputError repeated(std::string_view what, const Syntax& name) {
     return {name.place, fmt::format("there is already {} called '{}'", what, name.text)};
   }
@@ -183,6 +202,11 @@ class NetworkBuilder {
 Network build_network(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides,
                       std::span<const Syntax> results) {
   return NetworkBuilder(file, dialect).build(overrides, results);
+}
+
+std::vector<std::pair<std::string, double>> constants_of(const Syntax& file, std::optional<Dialect> dialect,
+                                                         std::span<const Syntax> overrides) {
+  return NetworkBuilder(file, dialect).constants(overrides);
 }
 
 }  // namespace peps::san

@@ -12,4 +12,8 @@ namespace peps::san {
 Network build_network(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides,
                       std::span<const Syntax> results);
 
+/// The identifiers whose definitions name nothing else, and their values.
+std::vector<std::pair<std::string, double>> constants_of(const Syntax& file, std::optional<Dialect> dialect,
+                                                         std::span<const Syntax> overrides);
+
 }  // namespace peps::san

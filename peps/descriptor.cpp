@@ -349,6 +349,17 @@ double Descriptor::max_exit_rate() const {
   return std::ranges::max(largest);
 }
 
+std::vector<Descriptor::Entry> Descriptor::rows_of(std::size_t block) const {
+  std::vector<Entry> entries;
+  for (std::size_t state = starts[block]; state < starts[block + 1]; ++state) entries.push_back({state, state, 0});
+  for_each_transition(block, [&](std::size_t source, std::size_t target, double rate) {
+    entries[source - starts[block]].value -= rate;
+    entries.push_back({source, target, rate});
+  });
+  std::ranges::sort(entries, {}, [](const Entry& entry) { return std::pair(entry.row, entry.column); });
+  return entries;
+}
+
 std::size_t Descriptor::bytes() const {
   std::size_t total = tiles.bytes() + std::span(starts).size_bytes() + std::span(exits).size_bytes();
   for (const Links& side : sides) {

@@ -101,6 +101,14 @@ struct Descriptor {
   void exit_rates(Vector& rates) const;
   [[nodiscard]] double max_exit_rate() const;
 
+  struct Entry {
+    std::size_t row;
+    std::size_t column;
+    double value;
+  };
+  /// The rows of Q in a block, diagonal included, in order.
+  [[nodiscard]] std::vector<Entry> rows_of(std::size_t block) const;
+
   /// Calls `work` in parallel on runs of blocks that cost about the same.
   void for_each_share(Side side, int shares_per_thread, const std::function<void(Chunk)>& work) const;
 

@@ -87,6 +87,13 @@ Set Diagram::combine(Operation operation, Set a, Set b) {
   });
 }
 
+std::vector<int> Diagram::members(Set set) const {
+  std::vector<int> all;
+  all.reserve(static_cast<std::size_t>(count(set)) * sizes_.size());
+  for_each_member(set, [&](const State& state) { all.insert(all.end(), state.begin(), state.end()); });
+  return all;
+}
+
 State Diagram::unrank(Set set, double rank) const {
   State state;
   while (set != Set::unit) {

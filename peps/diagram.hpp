@@ -30,6 +30,9 @@ class Diagram {
 
   explicit Diagram(const Network& network);
 
+  [[nodiscard]] bool suits(const Network& network) const {
+    return std::ranges::equal(sizes_, network.automata, {}, {}, &Automaton::size);
+  }
   [[nodiscard]] int levels() const { return static_cast<int>(sizes_.size()); }
   [[nodiscard]] int size_of_level(int level) const { return sizes_[level]; }
   [[nodiscard]] int level(Set set) const { return node(set).level; }
@@ -84,6 +87,15 @@ class Diagram {
     });
   }
 
+  /// Calls `visit(state)` for each member of a set of whole states, in order.
+  template <class Visit>
+  void for_each_member(Set set, const Visit& visit) const {
+    State state(levels());
+    for_each_member(set, state, visit);
+  }
+  /// All of them, one after another.
+  [[nodiscard]] std::vector<int> members(Set set) const;
+
   /// Adds states after those that `edges` holds, keeping the list canonical.
   static void append(std::vector<Edge>& edges, Range states, Set child);
   Set make(int level, std::span<const Edge> edges);
@@ -111,6 +123,15 @@ class Diagram {
 
   [[nodiscard]] const Node& node(Set set) const { return nodes_[static_cast<std::size_t>(set)]; }
   Set combine(Operation operation, Set a, Set b);
+
+  template <class Visit>
+  void for_each_member(Set set, State& state, const Visit& visit) const {
+    if (set == Set::unit) visit(state);
+    for_each_child(set, [&](int local, const Edge& edge) {
+      state[level(set)] = local;
+      for_each_member(edge.child, state, visit);
+    });
+  }
 
   std::vector<int> sizes_;
   std::vector<Node> nodes_;

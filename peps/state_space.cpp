@@ -52,11 +52,18 @@ Fault fault_of(const Network& network, const Event& event, const State& state) {
 
 }  // namespace
 
-StateSpace::StateSpace(const Network& network, const Resources& resources, double bytes_per_state)
+StateSpace::StateSpace(const Network& network, const Resources& resources, double bytes_per_state,
+                       const KnownStates* known)
     : network_(network),
       resources_(resources),
-      shared_diagram_(std::make_shared<Diagram>(network)),
+      shared_diagram_(known != nullptr && known->diagram && known->diagram->suits(network)
+                          ? known->diagram
+                          : std::make_shared<Diagram>(network)),
       explorer_(network, diagram_, resources, bytes_per_state > 0 ? resources.memory / bytes_per_state : infinity) {
+  if (known != nullptr && known->diagram == shared_diagram_ && known->skeleton == skeleton_of(network)) {
+    std::tie(start_, reachable_, classes_) = std::tie(known->start, known->reachable, known->classes);
+    return;
+  }
   const std::optional<Predicate>& given = network.start ? network.start : network.claim;
   start_ = given ? explorer_.select(diagram_.everything(), given->holds)
                  : diagram_.singleton(State(network.automata.size()));

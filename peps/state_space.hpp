@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "explorer.hpp"
+#include "skeleton.hpp"
 
 namespace peps {
 
@@ -21,12 +22,26 @@ struct Path {
   std::vector<int> events;
 };
 
+/// The states last found, for a later network that may have the same.
+struct KnownStates {
+  std::shared_ptr<Diagram> diagram;  ///< A later network with automata of the same sizes goes on using it.
+  Skeleton skeleton;
+  Set start = Set::empty;
+  Set reachable = Set::empty;
+  std::optional<ClosedClasses> classes;
+};
+
 /// The network and the resources must outlive it.
 class StateSpace {
  public:
   /// Finds the reachable states. Throws `InputError` if one has a move with a bad rate or target. With
   /// `bytes_per_state`, a search soon gives up with `LimitError` once the states found would not fit the memory.
-  StateSpace(const Network& network, const Resources& resources, double bytes_per_state = 0);
+  StateSpace(const Network& network, const Resources& resources, double bytes_per_state = 0,
+             const KnownStates* known = nullptr);
+
+  [[nodiscard]] KnownStates known() const {
+    return {shared_diagram_, skeleton_of(network_), start_, reachable_, classes_};
+  }
 
   /// Throws `LimitError` if these states do not fit the memory.
   void require_room(Set states, double bytes_per_state) const;

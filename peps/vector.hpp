@@ -152,4 +152,27 @@ Weighing weigh(const Vector& p, const Vector& f);
 /// The sum of the entries' magnitudes.
 double norm(const Vector& a);
 
+/// The dot products of `w` with each of `basis`, in one pass.
+template <class Basis>
+std::vector<double> project(const Vector& w, const Basis& basis, std::size_t count) {
+  constexpr std::size_t deepest = 32;
+  const auto sums = reduce_chunks(w.size(), [&](Chunk chunk) {
+    Sums<deepest> part{};
+    for (std::size_t i = 0; i < count; ++i) part.at(i) = dot(chunk, w, basis[i]);
+    return part;
+  });
+  return {sums.begin(), sums.begin() + static_cast<std::ptrdiff_t>(count)};
+}
+
+/// out += scale * (the sum of weights[i] * basis[i]). Returns its squared length.
+template <class Basis>
+double accumulate(Vector& out, double scale, const std::vector<double>& weights, const Basis& basis) {
+  std::vector<Scaled> terms{{1, &out}};
+  for (std::size_t i = 0; i < weights.size(); ++i) terms.push_back({scale * weights[i], &basis[i]});
+  return reduce_chunks(out.size(), [&](Chunk chunk) {
+    combine(chunk, out, terms);
+    return dot(chunk, out, out);
+  });
+}
+
 }  // namespace peps

@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libfmt-dev libhwy-dev libsuitesparse-dev
   libtbb-dev nlohmann-json3-dev)
-test_packages=(clang-format clang-tidy libgtest-dev python3 python3-venv)
+test_packages=(clang-format clang-tidy libgtest-dev python3-dev python3-venv)
 
 # On a system without apt, the README says what to install.
 install_packages() {
@@ -44,6 +44,7 @@ set_up_development() {
     "$root/build/venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/scripts/requirements.txt"
     cp "$root/scripts/requirements.txt" "$root/build/venv/"
   fi
+  echo "$root/build/python" >"$("$root/build/venv/bin/python" -c 'import site; print(site.getsitepackages()[0])')/peps.pth"
   configure develop
   build build
 } >&2

@@ -24,6 +24,10 @@ class Distribution {
   [[nodiscard]] const std::vector<Automaton>& automata() const { return automata_; }
   [[nodiscard]] std::span<const double> probabilities() const;
   [[nodiscard]] State state(std::size_t index) const;
+  /// All the states, one after another.
+  [[nodiscard]] std::vector<int> states() const;
+  /// The joint distribution of some of the automata, with the last varying fastest.
+  [[nodiscard]] std::vector<double> marginal(std::span<const int> automata) const;
   /// A proved bound on the error of the probability of any set of states.
   [[nodiscard]] double error() const { return error_; }
 

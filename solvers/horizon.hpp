@@ -25,7 +25,7 @@ class Horizon {
   double weight_after(Reading reading, double steps);
   [[nodiscard]] double total(Reading reading) const { return reading == Reading::instant ? 1 : time_; }
   [[nodiscard]] double mean_steps() const { return mean_; }
- [[nodiscard]] double last_step() const { return last_; }
+  [[nodiscard]] double last_step() const { return last_; }
   /// Of every weight.
   [[nodiscard]] double relative_error() const;
 

@@ -52,7 +52,8 @@ bool Monitor::stops(double residual, const Vector& x, Vector& scratch) {
   if (outcome_ == Outcome::running && is_too_slow()) {
     outcome_ = residual > 1e3 * history_[0].best ? Outcome::broke_down : Outcome::too_slow;
   }
-  if (outcome_ == Outcome::running) report_(std::log(history_[0].best / best) / std::log(history_[0].best / goal_));
+  if (outcome_ == Outcome::running)
+    report_(residual / history_[0].best, std::log(history_[0].best / best) / std::log(history_[0].best / goal_));
   return outcome_ != Outcome::running;
 }
 

@@ -62,8 +62,10 @@ using Shortfall = std::function<double(const Vector& x, Vector& scratch)>;
 /// Decides when a method stops. The method's own residual only says when the true one is next worth computing.
 class Monitor {
  public:
-  /// Gives up once the rate of convergence says that more than `patience` further sweeps are needed.
-  Monitor(const Iteration& iteration, Shortfall shortfall, double patience, std::function<void(double)> report)
+  /// Gives up once the rate of convergence says that more than `patience` further sweeps are needed. `report` receives
+  /// the
+  /// residual, relative to the first, and the share of the work that is done.
+  Monitor(const Iteration& iteration, Shortfall shortfall, double patience, std::function<void(double, double)> report)
       : iteration_(iteration), shortfall_(std::move(shortfall)), patience_(patience), report_(std::move(report)) {}
 
   /// Whether the true residual is due, for a method that has to form x first.
@@ -87,7 +89,7 @@ class Monitor {
   const Iteration& iteration_;
   Shortfall shortfall_;
   double patience_;
-  std::function<void(double)> report_;
+  std::function<void(double, double)> report_;
   Outcome outcome_ = Outcome::running;
   std::vector<Record> history_;
   double due_at_ = infinity;

@@ -22,17 +22,24 @@ void add_precisely(PreciseVector& x, const Vector& d) {
   });
 }
 
+// Only a backward residual of mean zero can be solved for, so the mean is taken out.
+void center(Vector& residual, const Vector& p, Vector& scratch) {
+  scratch.fill(1);
+  combine(residual, {{1, &residual}, {-dot(p, residual) / sum(p), &scratch}});
+}
+
 bool has_settled(Outcome outcome) { return outcome == Outcome::reached || outcome == Outcome::at_floor; }
 
 }  // namespace
 
 IterativeSolver::IterativeSolver(const Descriptor& q, const Request& request, const SolveOptions& options,
-                                 Effort& effort, double vectors, Vector guess)
+                                 Effort& effort, double vectors, Vector guess, ChainRecall* recall)
     : q_(q),
       request_(request),
       options_(options),
       effort_(effort),
       vectors_(vectors),
+      recall_(recall),
       p_{std::move(guess)},
       wanted_(options.tolerance) {
   if (p_.high.size() > 0) return;
@@ -40,12 +47,16 @@ IterativeSolver::IterativeSolver(const Descriptor& q, const Request& request, co
   p_.high.fill(1);
 }
 
-bool IterativeSolver::run(const Scheme& scheme) {
+void IterativeSolver::use(const Scheme& scheme) {
   scheme_ = scheme;
   effort_.used(method_names()[static_cast<std::size_t>(scheme.method)]);
   proof_.reset();
   aggregation_.reset();
   if (scheme.aggregates()) aggregate();
+}
+
+bool IterativeSolver::run(const Scheme& scheme) {
+  use(scheme);
   while (u_.size() == 0) {
     const Outcome forward = converge();
     if (!has_settled(forward)) return false;
@@ -97,7 +108,13 @@ void IterativeSolver::aggregate() {
 Outcome IterativeSolver::iterate(Side side, const Vector* b, Vector& x, const Shortfall& shortfall) {
   Iteration iteration(q_, side, b, scheme_.smoother);
   const std::string_view stage = side == Side::forward ? "solving" : "proving";
-  Monitor monitor(iteration, shortfall, scheme_.patience, [&](double done) { options_.resources.report(stage, done); });
+  Monitor monitor(iteration, shortfall, scheme_.patience, [&](double residual, double done) {
+    const long sweeps = effort_.sweeps + iteration.sweeps();
+    std::vector<Effort::Sample>& samples = effort_.convergence;
+    if (samples.empty() || 1000 * (sweeps - samples.back().sweeps) > sweeps)
+      samples.push_back({sweeps, residual, side == Side::backward});
+    options_.resources.report(stage, done);
+  });
   scheme_.accelerator.run(iteration, x, monitor, scheme_.accelerator.depth);
   effort_.sweeps += iteration.sweeps();
   return monitor.outcome();
@@ -186,6 +203,13 @@ Outcome IterativeSolver::find_hitting_times() {
   PreciseVector h{Vector(q_.size())};
   Vector b(q_.size());
   anchor_ = find_anchor(q_, p_.high, b);
+  if (recall_ != nullptr && recall_->hitting_times.size() > 0) {
+    const double chance = p_.high[recall_->anchor] / sum(p_.high);
+    const Anchor last{recall_->anchor, chance, chance * b[recall_->anchor]};
+    if (last.frequency > anchor_.frequency / 2)
+      std::tie(anchor_, h.high) = std::pair(last, std::move(recall_->hitting_times));
+    recall_->hitting_times = {};
+  }
   set_hitting_problem(anchor_, b);
   // The drift is -p(anchor) at the solution, and half of that is enough.
   const Gauge gauge = [&](const Vector& residual) {
@@ -202,19 +226,41 @@ Outcome IterativeSolver::find_hitting_times() {
       Vector error(q_.size());
       q_.multiply_precisely(Side::backward, h, b, error);
       if (const double drift = largest_drift(anchor_, b, &error); drift < -0.1 * anchor_.probability) {
+        if (recall_ != nullptr)
+          std::tie(recall_->hitting_times, recall_->anchor) = std::pair(copy_of(h.high), anchor_.state);
         u_ = hitting_times(std::move(h), anchor_, drift);
         rates_ = rate_error(q_, std::ranges::max(u_));
         return Outcome::reached;
       }
-      // Only a residual of mean zero can be solved for, so its mean is left in the drift.
       b[anchor_.state] -= 1;
-      error.fill(1);
-      combine(b, {{1, &b}, {-dot(p_.high, b) / sum(p_.high), &error}});
+      center(b, p_.high, error);
     }
     outcome = refine(Side::backward, h, b, gauge);
     if (outcome != Outcome::running) return outcome;
   }
   return Outcome::at_floor;
+}
+
+// Residuals count by how often their states are visited.
+std::optional<Vector> IterativeSolver::adjoint(const StateFunction& function, const Vector& p) {
+  constexpr double gain = 1e9;
+  PreciseVector w{Vector(q_.size())};
+  Vector r(q_.size());
+  double goal = 0;
+  const Gauge gauge = [&](const Vector& residual) { return weigh(p, residual).magnitude / goal; };
+  for (int round = 0; round < most_rounds; ++round) {
+    {
+      Vector scratch(q_.size());
+      if (round > 0) q_.multiply_precisely(Side::backward, w, r, scratch);
+      function(scratch);
+      combine(r, {{1, &r}, {1, &scratch}});
+      center(r, p, scratch);
+    }
+    if (round == 0) goal = weigh(p, r).magnitude / gain + DBL_MIN;
+    if (gauge(r) <= 1) return std::move(w.high);
+    if (refine(Side::backward, w, r, gauge) != Outcome::running) break;
+  }
+  return std::nullopt;
 }
 
 void IterativeSolver::prove() {

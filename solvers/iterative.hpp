@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "certificate.hpp"
+#include "recall.hpp"
 #include "strategy.hpp"
 
 namespace peps {
@@ -13,12 +14,19 @@ class IterativeSolver {
   /// Beside a scheme's own: the distribution, the hitting times and their right-hand side.
   static constexpr double held_vectors = 3;
 
-  /// `vectors` is how many fit the memory. `guess`, if not empty, is a multiple of a distribution.
+  /// `vectors` is how many fit the memory. `guess`, if not empty, is a multiple of a distribution. `recall` may be
+  /// null.
   IterativeSolver(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
-                  double vectors, Vector guess);
+                  double vectors, Vector guess, ChainRecall* recall);
 
   /// Works until the request accepts the proof, or the scheme gains nothing more. False if another might.
   bool run(const Scheme& scheme);
+
+  /// Makes a scheme ready for `adjoint`.
+  void use(const Scheme& scheme);
+
+  /// A solution of Q w + f - m = 0, where m is the mean of f under the distribution `p`; none if the scheme fails.
+  std::optional<Vector> adjoint(const StateFunction& function, const Vector& p);
 
   /// What has been proved of `p()`, if anything.
   [[nodiscard]] const std::optional<Proof>& proof() const { return proof_; }
@@ -30,6 +38,7 @@ class IterativeSolver {
 
   [[nodiscard]] bool can_refine() const { return vectors_ >= scheme_.vectors() + held_vectors + 2; }
   void aggregate();
+
   Outcome iterate(Side side, const Vector* b, Vector& x, const Shortfall& shortfall);
   Outcome refine(Side side, PreciseVector& x, const Vector& r, const Gauge& gauge);
   void aim(const Vector& p, Vector& scratch);
@@ -44,6 +53,7 @@ class IterativeSolver {
   const SolveOptions& options_;
   Effort& effort_;
   double vectors_;
+  ChainRecall* recall_;
   Scheme scheme_{};
   std::optional<Aggregation> aggregation_;
   PreciseVector p_;

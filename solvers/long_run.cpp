@@ -1,7 +1,5 @@
 #include "long_run.hpp"
 
-#include "stationary.hpp"
-
 namespace peps {
 namespace {
 
@@ -20,7 +18,6 @@ double normalise(std::span<double> p, double error) {
 
 Answers solve_class(Workbench& bench, Set states, bool moves, std::span<const Integrand> integrands, Accuracy accuracy,
                     std::optional<double> distribution_error) {
-  const Descriptor q = bench.compile({states, moves ? states : Set::empty});
   Request request{{}, [&](std::span<const Estimate> means, const ErrorBound& bound) {
                     return accuracy.is_met_by(means) &&
                            bound.total_variation() <= distribution_error.value_or(infinity);
@@ -28,7 +25,7 @@ Answers solve_class(Workbench& bench, Set states, bool moves, std::span<const In
   for (const Integrand& integrand : integrands) {
     request.functions.emplace_back([&](Vector& values) { bench.tabulate(integrand, states, states, values); });
   }
-  Stationary solved = solve_stationary(q, request, bench.options(), bench.effort());
+  Stationary solved = bench.solve({states, moves ? states : Set::empty}, request);
   if (!distribution_error) return {std::move(solved.means)};
   const double error = normalise(solved.p, solved.bound.total_variation());
   return {std::move(solved.means), Probabilities{std::move(solved.p), {error}}};
@@ -72,8 +69,8 @@ class Mixture {
                       return accuracy.is_met_by(mix(means)) &&
                              absorption_error(means, bound) <= share.value_or(infinity);
                     }};
-    const Descriptor q = bench_.compile(bench_.restarting(chain_, states_, transient_));
-    const Stationary solved = solve_stationary(q, request, bench_.options(), bench_.effort());
+
+    const Stationary solved = bench_.solve(bench_.restarting(chain_, states_, transient_), request);
     return {mix(solved.means), share ? std::optional(assemble(solved)) : std::nullopt};
   }
 
@@ -190,7 +187,7 @@ std::vector<Estimate> totals_until_stopped(Workbench& bench, const Chain& chain,
   for (const Integrand& integrand : integrands) {
     request.functions.emplace_back([&](Vector& values) { bench.tabulate(integrand, chain.states, moving, values); });
   }
-  return totals(solve_stationary(bench.compile(restarting), request, bench.options(), bench.effort()).means);
+  return totals(bench.solve(restarting, request).means);
 }
 
 }  // namespace peps

@@ -2,162 +2,27 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
-#include "../peps/lumping.hpp"
-#include "measures.hpp"
-#include "stopwatch.hpp"
+#include "queries.hpp"
 
 namespace peps {
 namespace {
 
-// A result this small beside the largest that it could be is tried for to the first floor, and answered at the second.
-constexpr double small = 1e-6;
-constexpr double aimed_floor = 1e-15;
-constexpr double accepted_floor = 1e-12;
-
-std::vector<int> measures_used(const Network& network) {
-  std::vector<int> used;
-  std::set<Expr> seen;
-  std::vector<Expr> open;
-  for (const Query& query : network.queries) open.push_back(query.formula);
-  while (!open.empty()) {
-    const Expr e = open.back();
-    open.pop_back();
-    if (!network.expressions[e].reads_measure || !seen.insert(e).second) continue;
-    if (network.expressions[e].op == Op::measure) used.push_back(network.expressions[e].index);
-    for (const Expr operand : network.expressions.operands(e)) open.push_back(operand);
-  }
-  std::ranges::sort(used);
-  return used;
-}
-
-std::vector<Estimate> evaluate_queries(const Network& network, std::span<const Estimate> measures) {
-  Evaluator<double> value(network.expressions);
-  Evaluator<Enclosure> bounds(network.expressions);
-  Evaluator<Interval> range(network.expressions);
-  std::vector<Estimate> results;
-  for (const Query& query : network.queries) {
-    results.push_back({value(query.formula, [&](int i) { return measures[i].value; }),
-                       bounds(query.formula, [&](int i) { return measures[i].bounds; }),
-                       range(query.formula, [&](int i) { return measures[i].range; })});
-  }
-  return results;
-}
-
-// How many times too large the error is.
-double excess(const Estimate& result, double tolerance) {
-  const bool is_small = std::abs(result.value) <= small * result.range.magnitude();
-  return result.meets(tolerance, is_small ? accepted_floor : 0) ? 0
-                                                                : result.error() / (tolerance * std::abs(result.value));
-}
-
-[[noreturn]] void refuse(const Query& query, const Estimate& result, double tolerance) {
-  if (std::isnan(result.value)) throw InputError(query.place, fmt::format("the result '{}' is undefined", query.name));
-  throw LimitError(query.place,
-                   fmt::format("'{}' could not be proved to a relative error of {}: it is about {:.6g}, and the best "
-                               "bound on its error is {:.2g}",
-                               query.name, tolerance, result.value, result.error()),
-                   std::isfinite(result.error()) ? "a larger tolerance may be within reach"
-                                                 : "it may divide by a measure that is zero");
-}
-
-// Formulas can magnify the errors of their measures. Then the measures are solved again, more tightly.
-std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used, std::span<const double> times) {
-  const Network& network = bench.network();
-  const double tolerance = bench.options().tolerance;
-  const auto is_plain = [&](const Query& query) {
-    const Expressions::Node& formula = network.expressions[query.formula];
-    return formula.op == Op::constant || (formula.op == Op::measure && network.measures[formula.index].from == 0);
-  };
-  Accuracy accuracy = Accuracy{tolerance, aimed_floor} / (std::ranges::all_of(network.queries, is_plain) ? 1.1 : 8);
-  for (double before = infinity, attempt = 1;; ++attempt) {
-    std::vector<Answers> all = solve_measures(bench, used, times, accuracy);
-    double worst = 0;
-    std::pair<const Query*, Estimate> culprit;
-    for (Answers& answers : all) {
-      answers.means = evaluate_queries(network, answers.means);
-      for (std::size_t i = 0; i < answers.means.size(); ++i) {
-        const double factor = std::fmin(excess(answers.means[i], tolerance), infinity);
-        if (factor > worst)
-          std::tie(worst, culprit) = std::pair(factor, std::pair(&network.queries[i], answers.means[i]));
-      }
+std::vector<Solution> solve_times(const Network& network, std::span<const double> times, const SolveOptions& options,
+                                  Recall* recall) {
+  std::vector<double> distinct(times.begin(), times.end());
+  for (const double time : times) {
+    if (!(time >= 0 && time < infinity))
+      throw InputError(fmt::format("a time must be finite and not negative, and {} is not", time));
+    if (network.discrete && time != std::trunc(time)) {
+      throw InputError(fmt::format("a discrete network is solved after whole slots, and {} is not whole", time));
     }
-    if (worst == 0) return all;
-    // So can classes whose means cancel.
-    const bool is_final = is_plain(*culprit.first) && bench.space().closed_classes().count == 1;
-    if (is_final || attempt == 4 || (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))
-      refuse(*culprit.first, culprit.second, tolerance);
-    before = worst;
-    accuracy = accuracy / std::min(100 * worst, 1e6);
   }
-}
-
-void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long_run, Solution& solution) {
-  StateSpace& space = bench.space();
-  const ClosedClasses classes = bench.closed_classes(bench.chain(space.start(), Expr::zero));
-  solution.closed_classes = classes.count;
-  const auto warn = [&](const Place& place, const std::string& cause, std::string_view fix) {
-    solution.warnings.push_back(diagnostic(place, "warning", cause, fix));
-  };
-  if (const double count = space.unlumped_count(classes.deadlocks); count > 0 && space.size() > 1) {
-    warn({},
-         fmt::format("the model has {} {} {}", format_count(count), count == 1 ? "deadlock:" : "deadlocks, such as",
-                     space.witness(classes.deadlocks)),
-         "'peps check' shows a shortest path to one");
-  }
-  if (classes.count > 1) {
-    warn({},
-         fmt::format("the model has {} closed classes, so its long run depends on its start",
-                     format_count(classes.count)),
-         {});
-  }
-  const Network& network = bench.network();
-  const auto is_mean = [&](int i) { return network.measures[i].kind == Measure::Kind::mean; };
-  if (network.claim && !network.start && space.unlumped_count(space.start()) > 1 &&
-      (!is_long_run || classes.count > 1 || !std::ranges::all_of(used, is_mean))) {
-    warn(network.claim->place, "the results depend on the start, which is taken as uniform over these states",
-         "state it with 'initial = ...;'");
-  }
-}
-
-std::vector<Solution> solve_all(const Network& network, std::span<const double> times, const SolveOptions& options) {
-  options.validate();
-  if (times.empty()) return {};
-  const bool is_long_run = times[0] == infinity;
-  const std::vector<int> used = measures_used(network);
-  for (const int index : used) {
-    if (!is_long_run || !network.measures[index].needs_time) continue;
-    throw InputError(network.measures[index].place, "this needs a time or a goal to accumulate up to",
-                     "solve at a time (--time), or write accumulated(e, goal)");
-  }
-  Solution common;
-  std::vector<Answers> all;
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  const std::vector<Solution> solved = solve_queries(network, distinct, options, recall);
   std::vector<Solution> solutions;
-  options.resources.run([&] {
-    std::optional<Stopwatch> stopwatch(common.effort.seconds);
-    std::optional<Stopwatch> compiling(common.effort.compile_seconds);
-    const Lumping lumping = options.lumping ? lump(network, options.resources) : Lumping();
-    compiling.reset();
-    Workbench bench(lumping.network ? *lumping.network : network, options, common.effort);
-    common.states = lumping.states ? *lumping.states : bench.space().unlumped_count(bench.space().reachable());
-    common.solved_states = bench.space().size();
-    common.warnings = bench.space().warnings();
-    all = answer_queries(bench, used, times);
-    warn_of_structure(bench, used, is_long_run, common);
-    stopwatch.reset();
-    for (std::size_t t = 0; t < times.size(); ++t) {
-      Solution& solution = solutions.emplace_back(common);
-      if (!is_long_run) solution.time = times[t];
-      for (std::size_t i = 0; i < network.queries.size(); ++i) {
-        solution.results.push_back({network.queries[i].name, all[t].means[i].value, all[t].means[i].error()});
-      }
-      if (std::optional<Probabilities>& found = all[t].distribution) {
-        solution.distribution.emplace(bench.network().automata, bench.space().shared_diagram(),
-                                      bench.space().reachable(), std::move(found->p), found->bound.total_variation());
-      }
-    }
-  });
+  for (const double time : times)
+    solutions.push_back(solved[std::ranges::lower_bound(distinct, time) - distinct.begin()]);
   return solutions;
 }
 
@@ -196,26 +61,26 @@ const Result& Solution::operator[](std::string_view name) const {
   throw InputError(fmt::format("there is no result '{}'", name), suggestion(name, names));
 }
 
+Solver::Solver(SolveOptions options) : options_(std::move(options)), recall_(std::make_shared<Recall>()) {}
+
+Solution Solver::solve(const Network& network) {
+  Solution solution = std::move(solve_queries(network, std::array{infinity}, options_, recall_.get())[0]);
+  for (auto chain = recall_->chains.begin(); chain != recall_->chains.end();) {
+    chain = std::exchange(chain->second.is_fresh, false) ? std::next(chain) : recall_->chains.erase(chain);
+  }
+  return solution;
+}
+
+std::vector<Solution> Solver::solve_at(const Network& network, std::span<const double> times) {
+  return solve_times(network, times, options_, recall_.get());
+}
+
 Solution solve(const Network& network, const SolveOptions& options) {
-  return std::move(solve_all(network, std::array{infinity}, options)[0]);
+  return std::move(solve_queries(network, std::array{infinity}, options, nullptr)[0]);
 }
 
 std::vector<Solution> solve_at(const Network& network, std::span<const double> times, const SolveOptions& options) {
-  std::vector<double> distinct(times.begin(), times.end());
-  for (const double time : times) {
-    if (!(time >= 0 && time < infinity))
-      throw InputError(fmt::format("a time must be finite and not negative, and {} is not", time));
-    if (network.discrete && time != std::trunc(time)) {
-      throw InputError(fmt::format("a discrete network is solved after whole slots, and {} is not whole", time));
-    }
-  }
-  std::ranges::sort(distinct);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  const std::vector<Solution> solved = solve_all(network, distinct, options);
-  std::vector<Solution> solutions;
-  for (const double time : times)
-    solutions.push_back(solved[std::ranges::lower_bound(distinct, time) - distinct.begin()]);
-  return solutions;
+  return solve_times(network, times, options, nullptr);
 }
 
 }  // namespace peps

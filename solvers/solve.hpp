@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,17 +49,26 @@ struct SolveOptions {
 struct Result {
   std::string name;
   double value = 0;
-  double error = 0;  ///< A proved bound on the absolute error of `value`.
+  double error = 0;                                ///< A proved bound on the absolute error of `value`.
+  std::map<std::string, double> derivatives = {};  ///< By parameter, if asked for. They have no proved bound.
 };
 
 /// What a solve did.
 struct Effort {
+  /// An iterative method's own residual, relative to where it started.
+  struct Sample {
+    long sweeps;
+    double residual;
+    bool is_proof;
+  };
+
   std::vector<std::string> methods;  ///< In the order in which they were first used.
   long sweeps = 0;                   ///< Passes over a descriptor.
   double seconds = 0;
   double compile_seconds = 0;  ///< The part spent finding the states and building descriptors.
   double proof_seconds = 0;    ///< The part spent proving the bounds.
   double descriptor_bytes = 0;
+  std::vector<Sample> convergence;
 
   void used(std::string_view method);
 };
@@ -87,5 +97,21 @@ Solution solve(const Network& network, const SolveOptions& options = {});
 
 /// The results at each of these times, or numbers of slots, from one pass.
 std::vector<Solution> solve_at(const Network& network, std::span<const double> times, const SolveOptions& options = {});
+
+struct Recall;
+
+/// Solves one network after another. Those that differ only in their rates share their state space, and each starts
+/// from the solutions before it. It is for one thread at a time.
+class Solver {
+ public:
+  explicit Solver(SolveOptions options = {});
+
+  Solution solve(const Network& network);
+  std::vector<Solution> solve_at(const Network& network, std::span<const double> times);
+
+ private:
+  SolveOptions options_;
+  std::shared_ptr<Recall> recall_;
+};
 
 }  // namespace peps

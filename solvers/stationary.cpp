@@ -8,13 +8,15 @@ namespace peps {
 namespace {
 
 // Tries the direct method and the iterative schemes, from the cheapest, and keeps the best that any proves.
-class Solver {
+class StationarySolver {
  public:
-  Solver(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort)
+  StationarySolver(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
+                   ChainRecall* recall)
       : q_(q),
         request_(request),
         options_(options),
         effort_(effort),
+        recall_(recall),
         size_(static_cast<double>(q.size())),
         spare_bytes_(options.resources.memory - static_cast<double>(q.bytes())) {}
 
@@ -73,17 +75,34 @@ class Solver {
   }
 
   void iterate() {
-    const double vectors = spare_bytes_ / size_ / sizeof(double) - (best_ ? 1 : 0);
+    constexpr double kept_for_solving = 16;  // Vectors. Recalling a distribution takes two more.
+    constexpr double most_recalled = 6;
+    double vectors = spare_bytes_ / size_ / sizeof(double) - (best_ ? 1 : 0);
+    const auto recalled = static_cast<std::size_t>(std::clamp((vectors - kept_for_solving) / 2, 0.0, most_recalled));
+    ChainRecall* const recall = recalled > 0 ? recall_ : nullptr;
+    if (recall != nullptr) vectors -= static_cast<double>(recalled + 1);
     const std::vector<Scheme> schemes = schemes_for(solved_directly_ ? Method::aggregation : options_.method, q_,
                                                     std::max(vectors - IterativeSolver::held_vectors, 1.0));
     if (schemes.empty() && !best_) refuse("this method does not fit in the memory");
-    IterativeSolver solver(q_, request_, options_, effort_, vectors, best_ ? copy_of(best_->p) : Vector());
-    for (const Scheme& scheme : schemes) {
-      const bool is_final = solver.run(scheme) || &scheme == &schemes.back();
+    const bool is_warm = recall != nullptr && !recall->distributions.empty();
+    if (is_warm) effort_.sweeps += std::ssize(recall->distributions);
+    IterativeSolver solver(q_, request_, options_, effort_, vectors,
+                           best_     ? copy_of(best_->p)
+                           : is_warm ? recall->best_guess(q_)
+                                     : Vector(),
+                           recall);
+    for (std::size_t next = is_warm && recall->scheme < schemes.size() ? std::min<std::size_t>(recall->scheme, 1) : 0;
+         next < schemes.size(); ++next) {
+      const bool is_final = solver.run(schemes[next]) || next + 1 == schemes.size();
       if (solver.proof()) keep(*solver.proof(), [&] { return is_final ? std::move(solver.p()) : copy_of(solver.p()); });
+      if (is_accepted() && recall != nullptr) {
+        recall->scheme = next;
+        recall->distributions.resize(std::min(recall->distributions.size(), recalled - 1));
+        combine(recall->distributions.emplace_front(q_.size()), {{1 / sum(best_->p), &best_->p}});
+      }
       if (is_accepted()) return;
       // What comes next is the measure of how much a direct solve may cost.
-      if (options_.method == Method::automatic) try_direct(is_final ? 1e6 : scheme.patience);
+      if (options_.method == Method::automatic) try_direct(is_final ? 1e6 : schemes[next].patience);
       if (is_accepted() || is_final) return;
     }
   }
@@ -92,6 +111,7 @@ class Solver {
   const Request& request_;
   const SolveOptions& options_;
   Effort& effort_;
+  ChainRecall* recall_;
   double size_;
   double spare_bytes_;
   std::optional<EliminationPlan> plan_;
@@ -101,8 +121,56 @@ class Solver {
 
 }  // namespace
 
-Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort) {
-  return Solver(q, request, options, effort).solve();
+Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
+                            ChainRecall* recall) {
+  return StationarySolver(q, request, options, effort, recall).solve();
+}
+
+void record_adjoints(const Descriptor& q, const Request& request, const Stationary& solved, const SolveOptions& options,
+                     Effort& effort, ChainRecall& recall) {
+  constexpr double working_vectors = 14;
+  const auto size = static_cast<double>(q.size());
+  const auto held = static_cast<double>(request.functions.size() + 2);
+  options.resources.require((held + working_vectors) * size * sizeof(double), "finding the derivatives");
+  const double vectors = options.resources.memory / size / sizeof(double) - held;
+  // A chain that was solved directly is small enough to be its own coarse chain.
+  const bool aggregates = recall.scheme > 0 || recall.distributions.empty();
+  recall.adjoints.clear();
+  recall.distributions.clear();
+  combine(recall.distributions.emplace_back(q.size()), {{1 / sum(solved.p), &solved.p}});
+  const std::vector<Scheme> schemes =
+      schemes_for(aggregates ? Method::aggregation : Method::automatic, q, vectors - IterativeSolver::held_vectors);
+  auto scheme = schemes.begin();
+  std::optional<IterativeSolver> solver;
+  for (std::size_t i = 0; i < request.functions.size(); ++i) {
+    std::optional<Vector> adjoint;
+    if (solved.means[i].range.is_point()) adjoint.emplace(q.size());
+    while (!adjoint) {
+      if (scheme == schemes.end()) throw LimitError("the solve for a derivative did not converge");
+      if (!solver) solver.emplace(q, request, options, effort, vectors, copy_of(solved.p), nullptr).use(*scheme);
+      adjoint = solver->adjoint(request.functions[i], recall.distributions[0]);
+      if (adjoint) break;
+      solver.reset();
+      ++scheme;
+    }
+    recall.adjoints.push_back(std::move(*adjoint));
+  }
+}
+
+Stationary replay_stationary(const Descriptor& q, const Request& request, const ChainRecall& recall) {
+  if (request.functions.size() != recall.adjoints.size()) throw Unlike();
+  PreciseVector p{copy_of(recall.distributions.at(0))};
+  Vector residual(q.size());
+  Vector values(q.size());
+  q.multiply_precisely(Side::forward, p, residual, values);
+  Stationary replayed;
+  for (std::size_t i = 0; i < request.functions.size(); ++i) {
+    request.functions[i](values);
+    const Weighing plain = weigh(p.high, values);
+    const double mean = plain.total.value() + weigh(residual, recall.adjoints[i]).total.value();
+    replayed.means.push_back({mean, {{mean, mean}}, {plain.least, plain.most}});
+  }
+  return replayed;
 }
 
 }  // namespace peps

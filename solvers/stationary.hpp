@@ -3,6 +3,7 @@
 
 #include "../peps/descriptor.hpp"
 #include "means.hpp"
+#include "recall.hpp"
 #include "solve.hpp"
 
 namespace peps {
@@ -12,7 +13,15 @@ struct Stationary : Proof {
 };
 
 /// Works until the request accepts the means, or nothing more can be gained; either way their bounds hold.
-/// Throws `LimitError` if no bound at all can be proved.
-Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort);
+/// Throws `LimitError` if no bound at all can be proved. With `recall`, starts from what it holds and adds to it.
+Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
+                            ChainRecall* recall);
+
+/// Solves for the adjoint of each function, and keeps them in `recall` with the distribution.
+void record_adjoints(const Descriptor& q, const Request& request, const Stationary& solved, const SolveOptions& options,
+                     Effort& effort, ChainRecall& recall);
+
+/// The means, to first order and with no bound, for a chain and functions near to those recorded. Throws `Unlike`.
+Stationary replay_stationary(const Descriptor& q, const Request& request, const ChainRecall& recall);
 
 }  // namespace peps

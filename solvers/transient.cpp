@@ -215,8 +215,8 @@ class Uniformisation {
     const double value = past.total.value() + rest * ahead.total.value();
     const double future = std::min(distance * range.magnitude(), range.magnitude() + ahead.magnitude);
     // Rounding grows with the steps, and their mean number under the weights is at most the horizon's.
- const double share = std::min(1.0, (horizon.mean_steps() + 1) / (steps_ + 1));
- const double drift = std::min(rounding().absolute * share * range.magnitude() * total,
+    const double share = std::min(1.0, (horizon.mean_steps() + 1) / (steps_ + 1));
+    const double drift = std::min(rounding().absolute * share * range.magnitude() * total,
                                   rounding().relative * (past.magnitude + rest * ahead.magnitude));
     const double error = drift + rest * 2 * future + Horizon::lost * total * range.magnitude() +
                          (horizon.relative_error() + 8 * unit_roundoff) * (past.magnitude + rest * ahead.magnitude);

@@ -8,19 +8,44 @@
 namespace peps {
 namespace {
 
-StateSpace explore(const Network& network, const SolveOptions& options, Effort& effort) {
+StateSpace explore(const Network& network, const SolveOptions& options, Effort& effort, Recall* recall) {
+  if (recall != nullptr && !(recall->states.diagram && recall->states.diagram->suits(network))) {
+    if (recall->mode == Recall::Mode::replay) throw Unlike();
+    recall->chains.clear();
+  }
   const Stopwatch stopwatch(effort.compile_seconds);
-  return {network, options.resources, least_bytes_per_state};
+  return {network, options.resources, least_bytes_per_state, recall != nullptr ? &recall->states : nullptr};
 }
 
 }  // namespace
 
-Workbench::Workbench(const Network& network, const SolveOptions& options, Effort& effort)
+Workbench::Workbench(const Network& network, const SolveOptions& options, Effort& effort, Recall* recall)
     : options_(options),
       effort_(effort),
-      space_(explore(network, options, effort)),
+      recall_(recall),
+      space_(explore(network, options, effort, recall)),
       compiler_(network, space_.diagram(), options.resources),
       tabulator_(space_.diagram(), expressions(), options.resources) {}
+
+Workbench::~Workbench() {
+  if (recall_ != nullptr && recall_->mode != Recall::Mode::replay) recall_->states = space_.known();
+}
+
+Stationary Workbench::solve(const Subchain& chain, const Request& request) {
+  const Descriptor q = compile(chain);
+  if (recall_ == nullptr) return solve_stationary(q, request, options_, effort_, nullptr);
+  const std::array key{chain.states, chain.moving, chain.restart};
+  if (recall_->mode == Recall::Mode::replay) {
+    if (!recall_->chains.contains(key)) throw Unlike();
+    return replay_stationary(q, request, recall_->chains.at(key));
+  }
+  ChainRecall& known = recall_->chains[key];
+  known.is_fresh = true;
+  known.restart_rate = chain.restart_rate;
+  Stationary solved = solve_stationary(q, request, options_, effort_, &known);
+  if (recall_->mode == Recall::Mode::record) record_adjoints(q, request, solved, options_, effort_, known);
+  return solved;
+}
 
 // A lumped state weighs as much as the states that it stands for: in proportion, one over the factorials of its counts.
 void Workbench::weigh_start() {
@@ -91,6 +116,10 @@ Descriptor Workbench::compile(const Subchain& chain) {
 
 // A restart about as fast as an ordinary move keeps the chain's scale, whatever the unit of time.
 Subchain Workbench::restarting(const Chain& chain, Set states, Set moving) {
+  if (recall_ != nullptr) {
+    const auto known = recall_->chains.find({states, moving, chain.start});
+    if (known != recall_->chains.end()) return {states, moving, chain.start, chain.weights, known->second.restart_rate};
+  }
   const double usual = moving == Set::empty ? 1 : compiler_.exit_rate(diagram().unrank(moving, 0));
   return {states, moving, chain.start, chain.weights, std::ldexp(1, std::ilogb(usual))};
 }

@@ -7,8 +7,7 @@
 #include "../peps/compiler.hpp"
 #include "../peps/state_space.hpp"
 #include "../peps/tabulate.hpp"
-#include "means.hpp"
-#include "solve.hpp"
+#include "stationary.hpp"
 
 namespace peps {
 
@@ -45,8 +44,11 @@ struct Probabilities {
 
 class Workbench {
  public:
-  /// Its arguments must outlive it.
-  Workbench(const Network& network, const SolveOptions& options, Effort& effort);
+  /// Its arguments must outlive it. `recall` may be null.
+  Workbench(const Network& network, const SolveOptions& options, Effort& effort, Recall* recall);
+  Workbench(const Workbench&) = delete;
+  Workbench& operator=(const Workbench&) = delete;
+  ~Workbench();
 
   [[nodiscard]] const Network& network() const { return space_.network(); }
   [[nodiscard]] const SolveOptions& options() const { return options_; }
@@ -76,6 +78,9 @@ class Workbench {
   /// Throws `LimitError` first if the states would not fit the memory.
   Descriptor compile(const Subchain& chain);
 
+  /// Compiles and solves an irreducible subchain.
+  Stationary solve(const Subchain& chain, const Request& request);
+
   /// The chain on `states`, in which those outside `moving` lead through a hub back to the start.
   Subchain restarting(const Chain& chain, Set states, Set moving);
 
@@ -95,6 +100,7 @@ class Workbench {
 
   const SolveOptions& options_;
   Effort& effort_;
+  Recall* recall_;
   StateSpace space_;
   Compiler compiler_;
   Tabulator tabulator_;

@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED)
+peps_need(GTest libgtest-dev)
 include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)

@@ -5,6 +5,8 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -36,6 +38,20 @@ def test_commands_in_the_manual_print_what_it_shows(peps, example):
     command, _, shown = example.partition("\n")
     printed = peps(*shlex.split(command)[1:]).stdout
     assert not shown or without_times(printed) == without_times(shown)
+
+
+def test_python_in_the_manual_runs():
+    names = {}
+    exec("\n".join(blocks("python")), names)
+    assert names["mine"]["length"].value == pytest.approx(2036 / 2047)
+
+
+@pytest.mark.parametrize("file", sorted(ROOT.glob("docs/tutorials/*.ipynb")), ids=lambda path: path.name)
+def test_tutorials_run_and_draw(file, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    notebook = nbclient.NotebookClient(nbformat.read(file, 4), timeout=300).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert {"image/png", "image/svg+xml"} <= {kind for output in outputs for kind in output.get("data", {})}
 
 
 def test_every_option_is_in_the_manual(peps):

@@ -4,4 +4,6 @@
 #include "parser/export.hpp"
 #include "parser/model.hpp"
 #include "peps/check.hpp"
+#include "solvers/generator.hpp"
 #include "solvers/solve.hpp"
+#include "study/study.hpp"

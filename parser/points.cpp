@@ -1,0 +1,108 @@
+// A table of points as a spreadsheet saves it: the header is the first row that names only identifiers.
+#include <fmt/core.h>
+
+#include <boost/algorithm/string.hpp>
+#include <regex>
+
+#include "csv.hpp"
+#include "model.hpp"
+
+namespace peps {
+namespace {
+
+// Letter case matters only where it tells two identifiers apart.
+std::optional<std::string> identifier_named(const std::string& cell, std::span<const std::string> identifiers) {
+  if (std::ranges::count(identifiers, cell) > 0) return cell;
+  const auto is_like = [&](const std::string& name) { return boost::iequals(name, cell); };
+  if (std::ranges::count_if(identifiers, is_like) != 1) return std::nullopt;
+  return *std::ranges::find_if(identifiers, is_like);
+}
+
+Parameter::Value value_in(std::string cell, char separator, const Place& place) {
+  constexpr std::size_t longest_number = 40;
+  static const std::regex grouped(R"([-+]?[1-9]\d{0,2}(([.,' ])\d{3})+([.,]\d+)?)");
+  static const std::regex with_comma(R"([-+]?\d*,\d+([eE][-+]?\d+)?)");
+  if (cell.size() > longest_number) return cell;
+  // Beside commas, a point is a decimal point. Otherwise 1.500 and 1,500 each have two readings.
+  if (std::regex_match(cell, grouped) && !(separator != ';' && number_in(cell))) {
+    throw InputError(place, fmt::format("'{}' could have a decimal mark or a thousands separator", cell),
+                     "write numbers with no thousands separator, and with other than three decimals");
+  }
+  if (std::regex_match(cell, with_comma)) std::ranges::replace(cell, ',', '.');
+  if (const std::optional<double> number = number_in(cell.starts_with('+') ? cell.substr(1) : cell)) return *number;
+  return cell;
+}
+
+struct Header {
+  char separator;
+  std::vector<std::string> names;  // By column; empty for a blank one.
+};
+
+// Also notes the best reason why this line is no header.
+std::optional<Header> header_in(std::string_view line, std::span<const std::string> identifiers,
+                                std::pair<int, std::string>& nearest) {
+  for (const char separator : {';', '\t', ',', '|'}) {
+    const std::vector<std::string> cells = csv_cells(line, separator);
+    Header header{cells.size() > 1 ? separator : '\0', {}};
+    std::optional<std::string> unknown;
+    int known = 0;
+    for (const std::string& cell : cells) {
+      const std::optional<std::string> name = identifier_named(cell, identifiers);
+      header.names.push_back(name.value_or(""));
+      known += name ? 2 : static_cast<int>(!suggestion(cell, identifiers).empty());
+      if (!name && !cell.empty() && !unknown) unknown = cell;
+    }
+    if (!unknown && known > 0) return header;
+    if (unknown && known > nearest.first) nearest = {known, *unknown};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers) {
+  constexpr int most_title_lines = 100;
+  require_text(csv);
+  const auto source = std::make_shared<const Source>(csv);
+  const std::string_view text = source->text;
+  std::optional<Header> header;
+  std::pair<int, std::string> nearest;
+  Place nearest_place{source};
+  std::vector<Parameter::Value> values;
+  int titles = 0;
+  for (std::size_t at = text.starts_with("\uFEFF") ? 3 : 0, end = 0; at < text.size() && titles < most_title_lines;
+       at = end + 1) {
+    end = std::min(text.find_first_of("\r\n", at), text.size());
+    const Place place{source, at};
+    const std::string_view line = text.substr(at, end - at);
+    if (line.find_first_not_of(" \t,;\"") == std::string_view::npos || line.starts_with('#')) continue;
+    if (!header) {
+      const int before = nearest.first;
+      header = header_in(line, identifiers, nearest);
+      if (nearest.first > before) nearest_place = place;
+      titles += header ? 0 : 1;
+      continue;
+    }
+    std::vector<std::string> cells = csv_cells(line, header->separator);
+    cells.resize(std::max(cells.size(), header->names.size()));
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const bool is_named = i < header->names.size() && !header->names[i].empty();
+      if (is_named && cells[i].empty())
+        throw InputError(place, fmt::format("this row has no value for '{}'", header->names[i]));
+      if (is_named) values.push_back(value_in(cells[i], header->separator, place));
+      if (i >= header->names.size() && !cells[i].empty())
+        throw InputError(place, "this row has more values than the header has names");
+    }
+  }
+  if (!header && nearest.first > 0) {
+    throw InputError(nearest_place, fmt::format("the model has no identifier '{}'", nearest.second),
+                     suggestion(nearest.second, identifiers));
+  }
+  if (values.empty())
+    throw InputError(nearest_place,
+                     "expected a header that names identifiers of the model, and then a row for each point");
+  std::erase(header->names, "");
+  grid.add(std::move(header->names), std::move(values));
+}
+
+}  // namespace peps

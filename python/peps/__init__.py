@@ -1,0 +1,40 @@
+"""Performance models of parallel systems, solved with proved error bounds.
+
+>>> import peps
+>>> solution = peps.examples.load("resource_sharing", N=100).solve()
+>>> solution["full"].value, solution["full"].error
+"""
+
+import sys
+
+from . import _core, examples
+from ._core import Error, InputError, LimitError
+from ._options import ModelWarning
+from .magic import load_ipython_extension
+from .matrices import GeneratorSolution, solve_generator
+from .model import Findings, Model, load, parse
+from .plots import plot_sweep
+from .solution import Result, Solution, Transient
+
+__version__: str = _core.version
+__all__ = [
+    "Error",
+    "Findings",
+    "GeneratorSolution",
+    "InputError",
+    "LimitError",
+    "Model",
+    "ModelWarning",
+    "Result",
+    "Solution",
+    "Transient",
+    "examples",
+    "load",
+    "load_ipython_extension",
+    "parse",
+    "plot_sweep",
+    "solve_generator",
+]
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()) is not None:
+    load_ipython_extension(_shell)

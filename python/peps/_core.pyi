@@ -1,0 +1,207 @@
+"""
+The C++ library, as the package uses it.
+"""
+
+from __future__ import annotations
+
+import collections.abc
+import os
+import typing
+
+import numpy
+import numpy.typing
+
+__all__: list[str] = [
+    "Arrow",
+    "Automaton",
+    "Distribution",
+    "Error",
+    "Generator",
+    "Grid",
+    "InputError",
+    "LimitError",
+    "Model",
+    "Network",
+    "Options",
+    "Solution",
+    "Store",
+    "Study",
+    "check",
+    "export",
+    "network_from_generator",
+    "read_text",
+    "rounded",
+    "solve",
+    "suggestion",
+    "version",
+]
+
+class Error(Exception):
+    """
+    The base of the errors that peps raises. Its text is the command line's message.
+    """
+
+class InputError(Error):
+    """
+    The model or an option is wrong.
+    """
+
+class LimitError(Error):
+    """
+    There is no answer within the tolerance, the memory or a limit.
+    """
+
+class Automaton:
+    def state_name(self, position: typing.SupportsInt | typing.SupportsIndex) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+
+class Arrow:
+    @property
+    def label(self) -> str: ...
+    @property
+    def source(self) -> int: ...
+    @property
+    def synchronises(self) -> bool: ...
+    @property
+    def target(self) -> int: ...
+
+class Network:
+    def arrows(
+        self, states: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
+    ) -> list[list[Arrow]]: ...
+    @property
+    def automata(self) -> list[Automaton]: ...
+    @property
+    def name(self) -> str: ...
+
+class Model:
+    def __init__(
+        self, name: str, text: bytes, dialect: str | None, results: collections.abc.Sequence[str], marginals: bool
+    ) -> None: ...
+    def constants(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> list[tuple[str, float]]: ...
+    def network(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> Network: ...
+
+class Options:
+    def __init__(
+        self,
+        tolerance: typing.SupportsFloat | typing.SupportsIndex | None,
+        method: str | None,
+        lumping: bool,
+        distribution: bool,
+        threads: typing.SupportsInt | typing.SupportsIndex | None,
+        memory: typing.SupportsFloat | typing.SupportsIndex | str | None,
+        show: collections.abc.Callable[[str, float | None], None] | None,
+    ) -> None: ...
+
+class Distribution:
+    def marginal(
+        self, automata: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
+    ) -> numpy.typing.NDArray[numpy.float64]: ...
+    def states(self) -> numpy.typing.NDArray[numpy.int32]: ...
+    @property
+    def automata(self) -> list[Automaton]: ...
+    @property
+    def error(self) -> float: ...
+    @property
+    def probabilities(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class Solution:
+    def convergence(self) -> list[tuple[int, float, bool]]: ...
+    def results(self) -> list[tuple[str, float, float, dict[str, float]]]: ...
+    def summary(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> str: ...
+    @property
+    def closed_classes(self) -> float: ...
+    @property
+    def distribution(self) -> Distribution | None: ...
+    @property
+    def methods(self) -> list[str]: ...
+    @property
+    def seconds(self) -> float: ...
+    @property
+    def solved_states(self) -> float: ...
+    @property
+    def states(self) -> float: ...
+    @property
+    def sweeps(self) -> int: ...
+    @property
+    def time(self) -> float | None: ...
+    @property
+    def warnings(self) -> str: ...
+
+class Generator:
+    def __init__(self, network: Network, options: Options) -> None: ...
+    def matrix(
+        self,
+    ) -> tuple[
+        numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.int64], numpy.typing.NDArray[numpy.int64]
+    ]: ...
+    def multiply(
+        self, x: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], transposed: bool
+    ) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def size(self) -> int: ...
+
+class Study:
+    def __init__(
+        self,
+        model: Model,
+        times: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+        sensitivity: bool,
+        options: Options,
+        is_sweep: bool,
+    ) -> None: ...
+    def lines(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> list[str]: ...
+    def solve(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> list[Solution]: ...
+
+class Grid:
+    def __init__(self) -> None: ...
+    def add(
+        self,
+        names: collections.abc.Sequence[str],
+        values: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex | str],
+    ) -> None: ...
+    def add_points(self, path: os.PathLike | str | bytes, model: Model) -> None: ...
+    def points(self, shard: str) -> list[list[tuple[str, float | str]]]: ...
+
+class Store:
+    def __init__(self, path: os.PathLike | str | bytes, study: Study) -> None: ...
+    def add(self, lines: collections.abc.Sequence[str]) -> None: ...
+    def close(self) -> None: ...
+    def lines_of(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> list[str] | None: ...
+
+def check(
+    model: Model,
+    point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
+    options: Options,
+) -> tuple[str, str]: ...
+def export(network: Network, format: str, options: Options) -> str: ...
+def network_from_generator(
+    values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
+    columns: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+    first: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+    start: typing.SupportsInt | typing.SupportsIndex | None,
+    rewards: collections.abc.Sequence[tuple[str, typing.Annotated[numpy.typing.ArrayLike, numpy.float64]]],
+) -> Network: ...
+def read_text(path: os.PathLike | str | bytes) -> bytes: ...
+def rounded(
+    value: typing.SupportsFloat | typing.SupportsIndex, error: typing.SupportsFloat | typing.SupportsIndex
+) -> tuple[str, str]: ...
+def solve(network: Network, options: Options) -> Solution: ...
+def suggestion(name: str, known: collections.abc.Sequence[str]) -> str: ...
+
+version: str = "0.1.0"

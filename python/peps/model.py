@@ -1,0 +1,201 @@
+"""Models, and what can be asked of them."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, SupportsFloat, overload
+
+from . import _core, drawing, matrices, sweeps
+from ._options import Bar, Options, Point, Value, point_of, times_of, warn
+from .solution import Solution, Transient
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    from scipy.sparse import csr_array
+    from scipy.sparse.linalg import LinearOperator
+
+
+class Findings(dict[str, Any]):
+    """What `peps check --json` gives. It prints as `peps check` does."""
+
+    text = ""
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Model:
+    """A SAN model with values for some of its identifiers. It never changes, and it pickles. See `load` and `parse`."""
+
+    def __init__(
+        self,
+        name: str,
+        text: bytes,
+        dialect: str | None,
+        results: Mapping[str, str],
+        marginals: bool,
+        values: Mapping[str, Value],
+    ) -> None:
+        self._source = (name, text, dialect)
+        self._results = dict(results)
+        self._marginals = marginals
+        self._point: Point = point_of(values)
+        definitions = [f"{name}={expression}" for name, expression in results.items()]
+        self._core = _core.Model(os.fsencode(name).decode(errors="replace"), text, dialect, definitions, marginals)
+        if values:
+            self._core.constants(self._point)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (*self._source, self._results, self._marginals, dict(self._point))
+
+    def __repr__(self) -> str:
+        return f"<peps.Model {self._source[0]}{''.join(f', {k}={v:g}' for k, v in self.parameters.items())}>"
+
+    def _repr_svg_(self) -> str:
+        return drawing.draw(self._core.network(self._point))
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The identifiers that are plain numbers, with their values."""
+        return dict(self._core.constants(self._point))
+
+    def with_parameters(self, params: Mapping[str, Value] | None = None, **values: Value) -> Model:
+        """A model with other values: numbers, or SAN text such as `"2 * mu"` or `"[0..20]"`."""
+        return Model(*self._source, self._results, self._marginals, {**dict(self._point), **(params or {}), **values})
+
+    def with_results(self, results: Mapping[str, str] | None = None, **named: str) -> Model:
+        """A model with more results, as in `with_results(wait="mean(st Q) / throughput(serve)")`."""
+        return Model(*self._source, {**self._results, **(results or {}), **named}, self._marginals, dict(self._point))
+
+    @overload
+    def solve(self, time: Iterable[SupportsFloat], **options: Any) -> Transient: ...
+    @overload
+    def solve(self, time: SupportsFloat | None = None, **options: Any) -> Solution: ...
+    def solve(  # type: ignore[misc]
+        self,
+        time: SupportsFloat | Iterable[SupportsFloat] | None = None,
+        *,
+        tolerance: float | None = None,
+        sensitivity: bool = False,
+        distribution: bool = False,
+        method: str | None = None,
+        lumping: bool = True,
+        threads: int | None = None,
+        memory: float | str | None = None,
+        progress: bool | None = None,
+    ) -> Solution | Transient:
+        """The results in the long run, at one time, or at each of several, with proved bounds.
+
+        tolerance: the relative error to prove; by default 1e-6.
+        sensitivity: also find the derivative of each long-run result for each real parameter.
+        distribution: keep the distribution now. Otherwise its first use solves the model again.
+        method, lumping: for experts; the defaults never need changing.
+        threads, memory: by default what the process may use. Memory is in bytes, or as "8G".
+        progress: whether to show a bar; by default on a terminal or in a notebook.
+
+        Raises InputError if the model is at fault, and LimitError if no answer can be proved.
+        """
+        options = Options(tolerance, method, lumping, threads, memory)
+        with Bar(progress) as bar:
+            study = _core.Study(
+                self._core, times_of(time), sensitivity, options.build(bar, distribution=distribution), False
+            )
+            solved = study.solve(self._point)
+        warn(json.loads(solved[0].warnings))
+        solutions = [Solution(self, options, each) for each in solved]
+        return Transient(solutions) if isinstance(time, Iterable) else solutions[0]
+
+    def sweep(
+        self,
+        points: pd.DataFrame | str | os.PathLike[str] | None = None,
+        *,
+        params: Mapping[str, Value | Iterable[Value]] | None = None,
+        time: SupportsFloat | Iterable[SupportsFloat] | None = None,
+        executor: Any = None,
+        store: str | os.PathLike[str] | None = None,
+        shard: str = "1/1",
+        tolerance: float | None = None,
+        sensitivity: bool = False,
+        method: str | None = None,
+        lumping: bool = True,
+        threads: int | None = None,
+        memory: float | str | None = None,
+        progress: bool | None = None,
+        **values: Value | Iterable[Value],
+    ) -> pd.DataFrame:
+        """Solves every combination of the values, as in `sweep(N=range(10, 200, 10))`: a row for each point and time.
+
+        points: a DataFrame or a CSV file with a column for each parameter and a row for each point.
+        params: values for parameters whose names cannot be keywords, such as "lambda".
+        executor: a `concurrent.futures` executor or a Dask client, to share out the points.
+        store: a file of JSON lines that gains each row as it finishes. The points that it holds are not solved again.
+        shard: "I/N" takes one of N shares of the points.
+
+        A point that fails has a `status` other than "ok", and a `message`. The other options are those of `solve`.
+        """
+        job = sweeps.Job(self, times_of(time), sensitivity, Options(tolerance, method, lumping, threads, memory))
+        return sweeps.run(job, job.points(points, {**(params or {}), **values}, shard), executor, store, progress)
+
+    def check(self, *, lumping: bool = True, progress: bool | None = None) -> Findings:
+        """Sizes, lumping, deadlocks, and events and states that look wrong, without solving."""
+        with Bar(progress) as bar:
+            line, text = _core.check(self._core, self._point, Options(lumping=lumping).build(bar))
+        findings = Findings(json.loads(line))
+        findings.text = json.loads(text)
+        warn(findings["warnings"])
+        return findings
+
+    def export(self, to: str) -> str:
+        """The model as "mtx" (Matrix Market) or "dot" (Graphviz) text."""
+        return _core.export(self._core.network(self._point), to, Options().build())
+
+    def operator(self, *, lumping: bool = True) -> LinearOperator[np.float64]:
+        """The generator Q, never stored as a matrix. Its states are those of `Solution.states`, in that order.
+
+        For a discrete network it is the transition matrix less the identity.
+        """
+        return matrices.as_operator(self._generator(lumping))
+
+    def generator(self, *, lumping: bool = True) -> csr_array[np.float64]:
+        """The same as `operator`, as a sparse matrix."""
+        return matrices.as_matrix(self._generator(lumping))
+
+    def _generator(self, lumping: bool) -> _core.Generator:
+        return _core.Generator(self._core.network(self._point), Options(lumping=lumping).build())
+
+
+def load(
+    path: str | os.PathLike[str],
+    /,
+    *,
+    params: Mapping[str, Value] | None = None,
+    results: Mapping[str, str] | None = None,
+    marginals: bool = False,
+    dialect: str | None = None,
+    **values: Value,
+) -> Model:
+    """Reads a `.san` file. Keywords replace its identifiers, as do `params` for names such as "lambda".
+
+    results: more results, by name.
+    marginals: also report the probability of each state of each automaton.
+    dialect: "modern", "peps2003" or "peps2007", for a file that states none.
+    """
+    text = _core.read_text(path)
+    return Model(os.fspath(path), text, dialect, results or {}, marginals, {**(params or {}), **values})
+
+
+def parse(
+    text: str,
+    /,
+    *,
+    params: Mapping[str, Value] | None = None,
+    results: Mapping[str, str] | None = None,
+    marginals: bool = False,
+    dialect: str | None = None,
+    **values: Value,
+) -> Model:
+    """Reads SAN text. The options are those of `load`."""
+    return Model("<text>", text.encode(), dialect, results or {}, marginals, {**(params or {}), **values})

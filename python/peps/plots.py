@@ -1,0 +1,88 @@
+"""Matplotlib pictures. Each draws on `ax`, or on a new figure, and returns the axes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+
+
+def axes(ax: Axes | None) -> Axes:
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.subplots(layout="constrained")[1]
+    return ax
+
+
+def name_ticks(axis: Axis, states: pd.Index[Any]) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    locator = MaxNLocator(min(len(states), 10), integer=True, steps=[1, 2, 5, 10])
+    ticks = [round(tick) for tick in locator.tick_values(0, len(states) - 1) if 0 <= tick < len(states)]
+    axis.set_ticks(ticks, [str(states[tick]) for tick in ticks])
+    axis.set_label_text(str(states.name))
+
+
+def plot_marginal(marginal: pd.Series[float], ax: Axes | None) -> Axes:
+    import numpy as np
+
+    ax = axes(ax)
+    if marginal.index.nlevels == 2:
+        table = marginal.unstack()
+        image = ax.imshow(table, origin="lower", aspect="auto", vmin=0)
+        ax.figure.colorbar(image, ax=ax, label="probability")
+        name_ticks(ax.yaxis, table.index)
+        name_ticks(ax.xaxis, table.columns)
+        return ax
+    if len(marginal) <= 60:
+        ax.bar(range(len(marginal)), marginal)
+    else:
+        ax.stairs(marginal, np.arange(len(marginal) + 1) - 0.5, fill=True)
+    name_ticks(ax.xaxis, marginal.index)
+    ax.set_ylabel("probability")
+    return ax
+
+
+def plot_convergence(samples: Sequence[tuple[int, float, bool]], ax: Axes | None) -> Axes:
+    ax = axes(ax)
+    for is_proof, label in [(False, "distribution"), (True, "proof")]:
+        if any(sample[2] == is_proof for sample in samples):
+            residuals = [
+                residual if kind == is_proof and residual > 0 else float("nan") for _, residual, kind in samples
+            ]
+            ax.semilogy([sample[0] for sample in samples], residuals, marker=".", label=label)
+    if samples:
+        ax.legend()
+    else:
+        ax.text(0.5, 0.5, "No iteration was needed", ha="center", transform=ax.transAxes)
+    ax.set(xlabel="sweeps", ylabel="residual, relative to the start of its solve")
+    return ax
+
+
+def plot_sweep(
+    frame: pd.DataFrame, x: str, y: str | Sequence[str] | None = None, *, by: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """Plots results of `Model.sweep` against the parameter `x`: by default all of them.
+
+    There is a line for each value of `by`, or by default of each other parameter that varies. Failed points are gaps.
+    """
+    results = [name for name in frame if f"{name}_error" in frame]
+    names = [y] if isinstance(y, str) else list(y or map(str, results))
+    parameters = list(frame)[: list(frame).index(results[0]) if results else 0]
+    others = [by] if by else [name for name in parameters if name != x and frame[name].nunique() > 1]
+    ax = axes(ax)
+    for values, part in frame.groupby(others) if others else [((), frame)]:
+        where = [f"{name} = {value}" for name, value in zip(others, values, strict=True)]
+        line = part.sort_values(x)
+        for name in names:
+            label = ", ".join([name, *where] if len(names) > 1 else where).replace("$", r"\$")
+            ax.plot(line[x], line[name], marker="o" if len(line) <= 30 else "", markersize=4, label=label)
+    if len(ax.lines) > 1 and (others or len(names) > 1):
+        ax.legend()
+    ax.set(xlabel=x, ylabel=names[0] if len(names) == 1 else "")
+    return ax

@@ -1,0 +1,126 @@
+"""Runs the points of a sweep, here or on an executor, and makes a DataFrame of their rows."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import ExitStack, closing
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _core, tables
+from ._options import Bar, Options, Point, Value, plain, warn
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .model import Model
+
+TRAILING = ["states", "solved_states", "status", "message"]
+
+
+class Job(NamedTuple):
+    """All that a worker needs, but the points."""
+
+    model: Model
+    times: list[float]
+    sensitivity: bool
+    options: Options
+
+    def study(self, bar: Bar | None = None) -> _core.Study:
+        return _core.Study(self.model._core, self.times, self.sensitivity, self.options.build(bar), True)
+
+    def points(
+        self,
+        table: pd.DataFrame | str | os.PathLike[str] | None,
+        axes: Mapping[str, Value | Iterable[Value]],
+        shard: str,
+    ) -> list[Point]:
+        """The model's own values come first, unless they are swept."""
+        grid = _core.Grid()
+        for name, values in axes.items():
+            several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+            grid.add([name], [plain(name, value) for value in several])
+        if isinstance(table, str | os.PathLike):
+            grid.add_points(table, self.model._core)
+        elif table is not None:
+            if table.isna().any(axis=None):
+                raise _core.InputError(
+                    f"error: the table of points lacks a value in row {table.isna().any(axis=1).idxmax()}"
+                )
+            grid.add([str(name) for name in table], [plain("points", value) for value in table.to_numpy().flat])
+        points = [list(dict(self.model._point + point).items()) for point in grid.points(shard)]
+        if points:
+            self.model._core.constants(points[0])
+        return points
+
+    def solve(self, points: list[Point]) -> list[list[str]]:
+        study = self.study()
+        return [study.lines(point) for point in points]
+
+    def lost(self, point: Point, error: BaseException) -> list[str]:
+        row = {"status": "lost", "parameters": dict(point), "message": f"error: the worker failed: {error!r}"}
+        return [json.dumps({**row, "time": time}) for time in list[float | None](self.times) or [None]]
+
+
+def share_out(job: Job, points: dict[int, Point], executor: Any) -> Generator[tuple[int, list[str] | BaseException]]:
+    """Neighbours go together, so that each starts from the last, in runs short enough to keep all workers busy."""
+    from concurrent.futures import as_completed
+
+    if hasattr(executor, "get_executor"):
+        executor = executor.get_executor(pure=False)
+    order = list(points)
+    length = min(8, 1 + len(order) // 32)
+    runs = [order[first : first + length] for first in range(0, len(order), length)]
+    futures = {}
+    try:
+        for indices in runs:
+            futures[executor.submit(Job.solve, job, [points[i] for i in indices])] = indices
+        for future in as_completed(futures):
+            error = future.exception()
+            yield from zip(futures[future], [error] * length if error else future.result(), strict=False)
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def run(
+    job: Job, points: list[Point], executor: Any, path: str | os.PathLike[str] | None, progress: bool | None
+) -> pd.DataFrame:
+    with ExitStack() as stack:
+        bar = stack.enter_context(Bar(progress, len(points)))
+        study = job.study(bar)
+        store = None if path is None else stack.enter_context(closing(_core.Store(path, study)))
+        lines = {i: held for i, point in enumerate(points) if store and (held := store.lines_of(point))}
+        for _ in lines:
+            bar.finish_point()
+        pending = {i: point for i, point in enumerate(points) if i not in lines}
+        solved: Iterable[tuple[int, list[str] | BaseException]] = (
+            ((i, study.lines(point)) for i, point in pending.items())
+            if executor is None
+            else stack.enter_context(closing(share_out(job, pending, executor)))
+        )
+        for i, found in solved:
+            lines[i] = job.lost(points[i], found) if isinstance(found, BaseException) else found
+            if store and not isinstance(found, BaseException):
+                store.add(found)
+            bar.finish_point()
+    return to_frame([json.loads(line) for i in sorted(lines) for line in lines[i]])
+
+
+def to_frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    import pandas as pd
+
+    warn(dict.fromkeys(message for row in rows for message in row.get("warnings", [])), 5)
+    records = []
+    for row in rows:
+        leading = {**row["parameters"], **({} if row["time"] is None else {"time": row["time"]})}
+        results = {
+            name: (float(result["value"]), result["error"], result.get("derivatives", {}))
+            for name, result in row.get("results", {}).items()
+        }
+        records.append({**leading, **tables.result_cells(results, {*leading, *TRAILING})})
+    frame = pd.DataFrame(records)
+    for name in TRAILING:
+        frame[f"{name}_" if name in frame else name] = [row.get(name) for row in rows]
+    return frame

@@ -1,0 +1,35 @@
+"""Cells and columns of DataFrames."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+def name_states(automaton: _core.Automaton, positions: NDArray[np.integer[Any]]) -> Any:
+    """Ordered categories, or plain numbers for a counter."""
+    import pandas as pd
+
+    if automaton.state_name(0) == "0":
+        return positions
+    names = pd.Index([automaton.state_name(position) for position in range(automaton.size)])
+    return pd.Categorical.from_codes(positions, names, ordered=True)
+
+
+def result_cells(
+    results: Mapping[str, tuple[float, float, dict[str, float]]], taken: Container[str]
+) -> dict[str, float]:
+    """A result whose name is taken by another column becomes `NAME_result`."""
+    cells = {}
+    for name, (value, error, derivatives) in results.items():
+        column = f"{name}_result" if name in taken or name in cells else name
+        cells[column] = value
+        cells[f"{column}_error"] = error
+        cells.update({f"d({column})/d({parameter})": slope for parameter, slope in derivatives.items()})
+    return cells

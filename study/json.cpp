@@ -1,0 +1,103 @@
+#include "json.hpp"
+
+#include <fmt/format.h>
+
+namespace peps {
+namespace {
+
+// An integer while it is exact, then a float, and null beyond a double.
+Json count(double number) {
+  if (!std::isfinite(number)) return nullptr;
+  return std::abs(number) <= 0x1p53 && number == std::trunc(number) ? Json(static_cast<std::int64_t>(number))
+                                                                    : Json(number);
+}
+
+Json to_json(const std::vector<Findings::LocalStates>& automata) {
+  Json::object_t object;
+  for (const auto& [automaton, states] : automata) object.emplace_back(automaton, states);
+  return object;
+}
+
+void add_solution(Json& json, const Solution& solution, bool with_derivatives) {
+  json["states"] = count(solution.states);
+  json["solved_states"] = count(solution.solved_states);
+  Json::object_t results;
+  for (const Result& result : solution.results) {
+    const Json value = std::isfinite(result.value) ? Json(result.value) : Json(fmt::to_string(result.value));
+    results.emplace_back(result.name, Json{{"value", value}, {"error", result.error}});
+    if (with_derivatives) results.back().second["derivatives"] = result.derivatives;
+  }
+  json["results"] = std::move(results);
+  json["closed_classes"] = count(solution.closed_classes);
+  const Effort& effort = solution.effort;
+  json["method"] = fmt::format("{}", fmt::join(effort.methods, ", "));
+  json["sweeps"] = effort.sweeps;
+  json["seconds"] = effort.seconds;
+  json["compile_seconds"] = effort.compile_seconds;
+  json["proof_seconds"] = effort.proof_seconds;
+  json["descriptor_bytes"] = count(effort.descriptor_bytes);
+  json["warnings"] = solution.warnings;
+}
+
+}  // namespace
+
+Json to_json(const Parameters& parameters) {
+  Json object = Json::object();
+  for (const Parameter& parameter : parameters) {
+    const double* const number = std::get_if<double>(&parameter.value);
+    object[parameter.name] = number != nullptr ? count(*number) : Json(parameter.text());
+  }
+  return object;
+}
+
+Json to_json(const Row& row, const Study& study) {
+  Json json{{"status", name_of(row.status)},
+            {"parameters", to_json(row.parameters)},
+            {"time", row.time ? Json(*row.time) : Json()}};
+  if (row.status == Status::ok) {
+    add_solution(json, row.solution, study.question().sensitivity);
+  } else {
+    json["message"] = row.message;
+  }
+  json["format"] = row_format;
+  json["model"] = study.fingerprint();
+  json["tolerance"] = study.question().options.tolerance;
+  return json;
+}
+
+Json to_json(const Parameters& parameters, const Findings& findings) {
+  Json json{{"status", name_of(Status::ok)},
+            {"parameters", to_json(parameters)},
+            {"automata", findings.automata},
+            {"events", findings.events},
+            {"product_states", count(findings.product_states)},
+            {"states", count(findings.states)},
+            {"solved_states", count(findings.solved_states)},
+            {"closed_classes", count(findings.closed_classes)},
+            {"transient_states", count(findings.transient_states)},
+            {"deadlocks", count(findings.deadlocks)},
+            {"memory_bytes", count(findings.solved_states * usual_bytes_per_state)},
+            {"least_memory_bytes", count(findings.solved_states * least_bytes_per_state)},
+            {"nearest_deadlock", nullptr},
+            {"lumped", Json::array()},
+            {"not_lumped", findings.obstacles},
+            {"dead_events", findings.dead_events},
+            {"truth_value_rates", findings.truth_value_rates},
+            {"never_entered", to_json(findings.never_entered)},
+            {"warnings", findings.warnings}};
+  if (const auto& deadlock = findings.nearest_deadlock) {
+    Json moves = Json::array();
+    for (const auto& [event, changes] : deadlock->moves) moves.push_back({{"event", event}, {"changes", changes}});
+    json["nearest_deadlock"] = {{"start", deadlock->start}, {"moves", moves}, {"state", deadlock->state}};
+  }
+  for (const ReplicaGroup& group : findings.groups)
+    json["lumped"].push_back({{"automata", group.name}, {"replicas", group.replicas}});
+  Json::object_t blockers;
+  for (const auto& [event, automata] : findings.blockers) blockers.emplace_back(event, to_json(automata));
+  json["blockers"] = std::move(blockers);
+  return json;
+}
+
+std::string json_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+}  // namespace peps

@@ -1,0 +1,22 @@
+// Rows and findings as JSON.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "../peps/check.hpp"
+#include "study.hpp"
+
+namespace peps {
+
+using Json = nlohmann::ordered_json;
+
+/// The version of stored rows.
+constexpr int row_format = 1;
+
+Json to_json(const Parameters& parameters);
+Json to_json(const Row& row, const Study& study);
+Json to_json(const Parameters& parameters, const Findings& findings);
+
+std::string json_line(const Json& json);
+
+}  // namespace peps

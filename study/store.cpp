@@ -1,0 +1,133 @@
+#include "store.hpp"
+
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <fstream>
+
+#include "../parser/csv.hpp"
+#include "json.hpp"
+
+namespace peps {
+namespace {
+
+// In any order of the parameters.
+std::string json_key(const Json& parameters, const Json& time) {
+  return nlohmann::json(parameters).dump() + time.dump();
+}
+
+// However a number is spelt.
+std::string csv_key(std::span<const std::string> cells) {
+  std::string key;
+  for (const std::string& cell : cells) key += (number_in(cell) ? fmt::to_string(*number_in(cell)) : cell) + '\n';
+  return key;
+}
+
+std::string system_error() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+Store::Store(const std::filesystem::path& path, const Study& study, std::optional<Columns> columns)
+    : path_(path), study_(study), columns_(std::move(columns)), file_(std::fopen(path.c_str(), "abe")) {
+  if (!file_) throw InputError(fmt::format("cannot write {}: {}", path.string(), system_error()));
+  if (!std::filesystem::is_regular_file(path))
+    throw InputError(fmt::format("{} is not a file that can be resumed", path.string()));
+  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(fmt::format("another sweep is writing {}", path.string()), "give each shard a file of its own");
+  }
+  std::ifstream in(path, std::ios::binary);
+  const auto source = std::make_shared<const Source>(Source{path.string(), {std::istreambuf_iterator<char>(in), {}}});
+  const std::string_view text = source->text;
+  const std::string header = columns_ ? columns_->csv_header() : "";
+  const auto is_header = [&](std::string_view line) { return csv_cells(line, ',') == csv_cells(header, ','); };
+  bool has_header = false;
+  std::size_t at = text.starts_with("\uFEFF") ? 3 : 0;
+  for (std::size_t end = 0; (end = text.find('\n', at)) != std::string_view::npos; at = end + 1) {
+    const std::string_view line = text.substr(at, end + 1 - at);
+    if (line.find_first_not_of(" \t\r\n,") == std::string_view::npos) continue;
+    if (columns_ && is_header(line)) {
+      has_header = true;
+    } else if (columns_ && !has_header) {
+      throw InputError({source, at}, "this is not the header of this sweep's rows",
+                       "give another file, or remove this one");
+    } else {
+      hold(std::string(line), {source, at});
+    }
+  }
+  // What is left is a row that was being written, unless the whole file is something else.
+  const std::string_view torn = text.substr(at);
+  const std::string_view start = columns_ ? std::string_view(header) : R"({"status":)";
+  if (rows_.empty() && !has_header && !start.starts_with(torn.substr(0, start.size()))) {
+    throw InputError({source, at}, "this is not a row of a sweep", "give another file, or remove this one");
+  }
+  if (!torn.empty()) std::filesystem::resize_file(path, at);
+  if (!has_header) append(header);
+}
+
+bool Store::hold(std::string line, const Place& place) {
+  const auto refusal = [&](std::string_view cause) {
+    return InputError(place, cause, "give another file, or remove this one");
+  };
+  std::string key;
+  std::vector<std::string> stamp;  // The status, the format, the model and the tolerance.
+  if (columns_) {
+    const std::vector<std::string> cells = csv_cells(line, ',');
+    if (cells.size() < columns_->leading().size() + 4) throw refusal("this is not a row of a sweep");
+    key = csv_key(std::span(cells).first(columns_->leading().size()));
+    stamp.assign(cells.end() - 4, cells.end());
+  } else {
+    const Json row = Json::parse(line, nullptr, false);
+    for (const char* const name : {"status", "format", "model", "tolerance", "parameters", "time"}) {
+      if (!row.is_object() || !row.contains(name)) throw refusal("this is not a row of a sweep in JSON");
+      stamp.push_back(row[name].is_string() ? row[name].get<std::string>() : row[name].dump());
+    }
+    key = json_key(row["parameters"], row["time"]);
+  }
+  if (number_in(stamp[1]) != row_format)
+    throw refusal(fmt::format("this row has format {}, which this version cannot read", stamp[1]));
+  if (stamp[2] != study_.fingerprint()) throw refusal("this row was made from another model, or with other results");
+  if (number_in(stamp[3]) != study_.question().options.tolerance)
+    throw refusal(fmt::format("this row was made with another tolerance, {}", stamp[3]));
+  const Status status = stamp[0] == name_of(Status::ok)          ? Status::ok
+                        : stamp[0] == name_of(Status::bad_input) ? Status::bad_input
+                                                                 : Status::no_answer;
+  return rows_.emplace(std::move(key), Held{std::move(line), status}).second;
+}
+
+const Store::Held* Store::held(const Parameters& parameters, std::optional<double> time) const {
+  const auto found =
+      rows_.find(columns_ ? csv_key(csv_cells(fmt::format("{}", fmt::join(leading_cells(parameters, time), ",")), ','))
+                          : json_key(to_json(parameters), time ? Json(*time) : Json()));
+  return found == rows_.end() ? nullptr : &found->second;
+}
+
+std::optional<std::vector<std::string>> Store::lines_of(const Parameters& parameters) const {
+  std::vector<std::string> lines;
+  for (const std::optional<double> time : study_.times()) {
+    if (held(parameters, time) == nullptr) return std::nullopt;
+    lines.push_back(held(parameters, time)->line);
+  }
+  return lines;
+}
+
+std::optional<Status> Store::status_of(const Parameters& parameters) const {
+  return lines_of(parameters) ? std::optional(held(parameters, study_.times().back())->status) : std::nullopt;
+}
+
+std::string Store::line_of(const Row& row) const {
+  return columns_ ? columns_->csv_row(row) : json_line(to_json(row, study_));
+}
+
+void Store::add(std::span<const std::string> lines) {
+  std::string text;
+  for (const std::string& line : lines) text += hold(line, {}) ? line : "";
+  append(text);
+}
+
+void Store::append(std::string_view text) {
+  if (file_ && std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size() && std::fflush(file_.get()) == 0)
+    return;
+  throw Error(fmt::format("cannot write {}: {}", path_.string(), system_error()));
+}
+
+}  // namespace peps

@@ -1,0 +1,50 @@
+// A file of rows that a sweep adds to, and can take up again after being killed at any moment.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "columns.hpp"
+
+namespace peps {
+
+class Store {
+ public:
+  /// JSON lines, or CSV if there are `columns`. Opens or creates the file, and drops a torn last line. Throws
+  /// `InputError` if it holds anything but rows of this study, or if another process has it open.
+  Store(const std::filesystem::path& path, const Study& study, std::optional<Columns> columns = {});
+
+  /// The lines of a point's rows, or their status, if they are all there. Rows that report a failure count too.
+  [[nodiscard]] std::optional<std::vector<std::string>> lines_of(const Parameters& parameters) const;
+  [[nodiscard]] std::optional<Status> status_of(const Parameters& parameters) const;
+
+  /// Adds the lines of those rows that are not there yet.
+  void add(std::span<const std::string> lines);
+
+  [[nodiscard]] std::string line_of(const Row& row) const;
+
+  /// Lets others open the file. Nothing can be added afterwards.
+  void close() { file_.reset(); }
+
+ private:
+  struct Held {
+    std::string line;
+    Status status;
+  };
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  [[nodiscard]] const Held* held(const Parameters& parameters, std::optional<double> time) const;
+  /// False if it is there already.
+  bool hold(std::string line, const Place& place);
+  void append(std::string_view text);
+
+  std::filesystem::path path_;
+  const Study& study_;
+  std::optional<Columns> columns_;
+  std::unique_ptr<std::FILE, Close> file_;
+  std::map<std::string, Held> rows_;  // By point and time.
+};
+
+}  // namespace peps

@@ -1,0 +1,109 @@
+#include "text.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace peps {
+namespace {
+
+constexpr std::size_t most_listed = 20;
+
+std::string rounded_up(double bound) {
+  if (bound == 0) return "0";
+  const long double unit = std::pow(10.0L, std::floor(std::log10(static_cast<long double>(bound))));
+  return fmt::format("{:.0e}", std::ceil(bound / unit) * unit);
+}
+
+std::string describe(const Parameters& parameters) {
+  std::vector<std::string> parts;
+  for (const Parameter& parameter : parameters) parts.push_back(fmt::format("{}={}", parameter.name, parameter.text()));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string counted(double count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", format_count(count), count == 1 ? one : many);
+}
+
+std::string listed(std::vector<std::string> items, std::string_view separator) {
+  if (const std::size_t count = items.size(); count > most_listed) {
+    items.resize(most_listed);
+    items.push_back(fmt::format("and {} more", count - most_listed));
+  }
+  return fmt::format("{}", fmt::join(items, separator));
+}
+
+std::vector<std::string> described(const std::vector<Findings::LocalStates>& automata, std::string_view link) {
+  std::vector<std::string> lines;
+  lines.reserve(automata.size());
+  for (const auto& [automaton, states] : automata)
+    lines.push_back(fmt::format("{}{}{}", automaton, link, listed(states, ", ")));
+  return lines;
+}
+
+}  // namespace
+
+// The last digit printed is within one unit of the truth.
+Rounded rounded(const Result& result, int most_digits) {
+  if (!std::isfinite(result.value) || (result.value == 0 && result.error == 0))
+    return {fmt::to_string(result.value), "0"};
+  const double supported = std::floor(std::log10(std::abs(result.value))) - std::ceil(std::log10(2 * result.error)) + 1;
+  if (!(supported >= 1)) return {"~0", rounded_up(std::abs(result.value) + result.error)};
+  const auto digits = static_cast<int>(std::min<double>(supported, most_digits));
+  std::string text =
+      result.error == 0 ? fmt::format("{:.{}g}", result.value, digits) : fmt::format("{:#.{}g}", result.value, digits);
+  if (text.ends_with('.')) text.pop_back();
+  return {text, rounded_up(result.error + std::abs(std::strtod(text.c_str(), nullptr) - result.value))};
+}
+
+std::string summary(const Parameters& parameters, const Solution& solution) {
+  std::string when = solution.time ? fmt::format("At time {}", *solution.time) : "In the long run";
+  if (!parameters.empty()) when += fmt::format(", with {}", describe(parameters));
+  std::string sizes = counted(solution.states, "state", "states");
+  if (solution.solved_states != solution.states)
+    sizes += fmt::format(", lumped to {}", format_count(solution.solved_states));
+  if (solution.closed_classes > 1) sizes += fmt::format(", {} closed classes", format_count(solution.closed_classes));
+  std::vector<std::string> work = solution.effort.methods;
+  if (solution.effort.sweeps > 0)
+    work.push_back(counted(static_cast<double>(solution.effort.sweeps), "sweep", "sweeps"));
+  work.push_back(fmt::format("{:.3f} s", solution.effort.seconds));
+  return fmt::format("{}: {} ({})", when, sizes, fmt::join(work, ", "));
+}
+
+std::string report(const Parameters& parameters, const Findings& findings, double memory) {
+  std::string text = parameters.empty() ? "" : fmt::format("With {}:\n", describe(parameters));
+  const auto section = [&](std::string_view title, const std::vector<std::string>& lines) {
+    if (!lines.empty()) text += fmt::format("\n{}:\n  {}\n", title, listed(lines, "\n  "));
+  };
+  text += fmt::format("{}, {}\n", counted(static_cast<double>(findings.automata), "automaton", "automata"),
+                      counted(static_cast<double>(findings.events), "event", "events"));
+  text +=
+      fmt::format("{} of {} in the product space\n", counted(findings.states, "reachable state", "reachable states"),
+                  format_count(findings.product_states));
+  text += fmt::format("{}, {}, {}\n", counted(findings.closed_classes, "closed class", "closed classes"),
+                      counted(findings.transient_states, "transient state", "transient states"),
+                      counted(findings.deadlocks, "deadlock", "deadlocks"));
+  text += fmt::format("Memory to solve: {}, and at least {}; the limit is {}\n",
+                      format_bytes(findings.solved_states * usual_bytes_per_state),
+                      format_bytes(findings.solved_states * least_bytes_per_state), format_bytes(memory));
+  std::vector<std::string> groups;
+  for (const ReplicaGroup& group : findings.groups)
+    groups.push_back(fmt::format("{}: {} replicas", group.name, format_count(group.replicas)));
+  section(fmt::format("Lumped to {}", counted(findings.solved_states, "state", "states")), groups);
+  section("Not lumped", findings.obstacles);
+  if (const auto& deadlock = findings.nearest_deadlock) {
+    std::vector<std::string> lines{fmt::format("start: {}", deadlock->start)};
+    for (const auto& [event, changes] : deadlock->moves) lines.push_back(fmt::format("{}: {}", event, changes));
+    section(fmt::format("A shortest path to a deadlock, {}", deadlock->state), lines);
+  }
+  section("Events that never fire", findings.dead_events);
+  section("Events whose rate is a truth value, so 0 or 1", findings.truth_value_rates);
+  section("States that are never entered", described(findings.never_entered, ": "));
+  std::vector<std::string> lines;
+  for (const auto& [event, automata] : findings.blockers)
+    lines.push_back(fmt::format("{}: {}", event, listed(described(automata, " in "), "; ")));
+  section("States that block a synchronised event", lines);
+  return text;
+}
+
+}  // namespace peps

@@ -1,0 +1,21 @@
+// Solutions and findings in words.
+#pragma once
+
+#include "../peps/check.hpp"
+#include "study.hpp"
+
+namespace peps {
+
+struct Rounded {
+  std::string value;  ///< With only the digits that the bound supports.
+  std::string error;  ///< Rounded up, and covering the digits dropped.
+};
+Rounded rounded(const Result& result, int most_digits);
+
+/// One line on what was solved, and how.
+std::string summary(const Parameters& parameters, const Solution& solution);
+
+/// `memory` is the limit to show.
+std::string report(const Parameters& parameters, const Findings& findings, double memory);
+
+}  // namespace peps
