@@ -41,9 +41,10 @@ def draw_arrow(arrow: _core.Arrow, source: float, target: float, radius: float) 
         top = side * (
             22 + 24 * (abs(arrow.target - arrow.source) - 1) + (10 if abs(arrow.target - arrow.source) > 1 else 0)
         )
-        inset = -side * 0.75 * radius
-        rim = 10 * side
-        path = f"M{source + inset:.0f},{rim} Q{(source + target) / 2:.0f},{2 * top - rim} {target - inset:.0f},{rim}"
+        inset = -side * radius * 0.7 / abs(arrow.target - arrow.source)
+        rim = 13 * side
+        start, end, pull = source + inset, target - inset, (4 * top - rim) / 3
+        path = f"M{start:.0f},{rim} C{start:.0f},{pull:.0f} {end:.0f},{pull:.0f} {end:.0f},{rim}"
     colour = "#c44e00" if arrow.synchronises else "#333"
     label = text(
         (source + target) / 2,

@@ -22,7 +22,7 @@ def axes(ax: Axes | None) -> Axes:
 def name_ticks(axis: Axis, states: pd.Index[Any]) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    locator = MaxNLocator(min(len(states), 10), integer=True, steps=[1, 2, 5, 10])
+    locator = MaxNLocator(len(states) if len(states) <= 8 else 5, integer=True, steps=[1, 2, 5, 10])
     ticks = [round(tick) for tick in locator.tick_values(0, len(states) - 1) if 0 <= tick < len(states)]
     axis.set_ticks(ticks, [str(states[tick]) for tick in ticks])
     axis.set_label_text(str(states.name))
