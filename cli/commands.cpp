@@ -88,7 +88,7 @@ Status run_export(Job& job, const std::string& format) {
   const Network network = job.model.network(job.grid[0]);
   for (const std::string& warning : network.warnings) job.terminal.say(warning);
   Output output(job.output);
-  (format == "mtx" ? export_matrix_market : export_dot)(network, output.stream(), job.question.options.resources);
+  exporter(format)(network, output.stream(), job.question.options.resources);
   output.finish_part(true);
   output.commit();
   return Status::ok;

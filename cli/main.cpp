@@ -21,6 +21,8 @@ struct Arguments {
   ReadOptions reading;
   Question question;
   std::string points;
+  std::vector<std::string> properties;
+  std::vector<std::string> property_files;
   std::string shard = "1/1";
   bool resumes = false;
   std::string method = method_names()[0];
@@ -32,7 +34,10 @@ struct Arguments {
 CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& summary, Arguments& arguments) {
   CLI::App* const command = app.add_subcommand(name, summary);
   command->callback([&arguments, name] { arguments.command = name; });
-  command->add_option("MODEL", arguments.model, "A .san file, or - for standard input")->required()->type_name("");
+  command
+      ->add_option("MODEL", arguments.model, "A .san file, a PRISM CTMC (.sm, .prism), or - for SAN on standard input")
+      ->required()
+      ->type_name("");
   command
       ->add_option("-D", arguments.definitions,
                    "Overrides an identifier; a list (1,2,5) or a range (1:10, 0:0.1:1) sweeps it")
@@ -46,6 +51,15 @@ CLI::App* add_command(CLI::App& app, const std::string& name, const std::string&
   command->add_option("--memory", arguments.memory, "As 512M or 8G. Default: what the process may use")
       ->type_name("SIZE");
   command->add_option("-o,--output", arguments.output, "Writes to a file, not to standard output")->type_name("FILE");
+  command->add_option("--result", arguments.reading.results, "Adds a result")
+      ->type_name("NAME=EXPR")
+      ->allow_extra_args(false);
+  command->add_option("--property", arguments.properties, "Adds a result in PRISM's property language")
+      ->type_name("TEXT")
+      ->allow_extra_args(false);
+  command->add_option("--properties", arguments.property_files, "Adds a file of them")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   if (name == "export") return command;
   command->add_flag_callback(
       "--no-lumping", [&arguments] { arguments.question.options.lumping = false; },
@@ -65,9 +79,7 @@ void declare(CLI::App& app, Arguments& arguments) {
       add_command(app, "solve", "Results in the long run or at given times, each with a proved error bound", arguments);
   solve->add_option("--time", arguments.times, "Solves at these times, or numbers of slots: a list or a range")
       ->type_name("T,...");
-  solve->add_option("--result", arguments.reading.results, "Adds a result")
-      ->type_name("NAME=EXPR")
-      ->allow_extra_args(false);
+
   solve->add_flag("--marginals", arguments.reading.marginals, "Adds the probability of each state of each automaton");
   solve->add_flag("--sensitivity", arguments.question.sensitivity,
                   "Adds the derivative of each result for each real parameter");
@@ -83,9 +95,9 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->type_name("NAME");
   add_command(app, "check", "Sizes, the memory needed, deadlocks, and events and states that look wrong", arguments);
   add_command(app, "export", "The model in another tool's format", arguments)
-      ->add_option("--to", arguments.format, "mtx (Matrix Market) or dot (Graphviz)")
+      ->add_option("--to", arguments.format, "prism, mtx (Matrix Market) or dot (Graphviz)")
       ->required()
-      ->check(CLI::IsMember({"mtx", "dot"}, CLI::ignore_case).description(""))
+
       ->type_name("FORMAT");
 }
 
@@ -138,6 +150,12 @@ Status run(Arguments& arguments, Terminal& terminal) {
   const bool is_json = arguments.json || arguments.resumes || arguments.output.ends_with(".json") ||
                        arguments.output.ends_with(".jsonl");
 
+  for (const std::string& file : arguments.property_files) {
+    refuse_same_file(file, arguments.output);
+    arguments.reading.properties.push_back(read_source(file));
+  }
+  for (const std::string& property : arguments.properties)
+    arguments.reading.properties.push_back({"--property", property});
   Model model(arguments.model == "-" ? read_source(std::cin, "<stdin>") : read_source(arguments.model),
               arguments.reading);
   if (!arguments.points.empty()) add_points(grid, read_source(arguments.points), model.identifiers());

@@ -12,6 +12,13 @@ namespace peps {
 /// are numbered from 1 in lexicographic order, with the first automaton varying slowest.
 void export_matrix_market(const Network& network, std::ostream& out, const Resources& resources = {});
 
+/// A continuous-time SAN in PRISM's language, with its results as rewards and, in comments, as properties.
+void export_prism(const Network& network, std::ostream& out, const Resources& resources = {});
+
+/// The export called `prism`, `mtx` or `dot`. Throws `InputError` if there is none such.
+using Exporter = void (*)(const Network&, std::ostream&, const Resources&);
+Exporter exporter(std::string_view format);
+
 /// All the arcs from one state of an automaton to another.
 struct Arrow {
   int source;

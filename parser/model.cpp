@@ -3,35 +3,47 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/crc.hpp>
 #include <cerrno>
 #include <fstream>
 
 #include "../peps/resources.hpp"
+#include "prism.hpp"
 #include "san_network.hpp"
 
 namespace peps {
 namespace {
 
-san::Syntax modern_definition(std::string name, std::string text) {
-  san::Syntax definition = san::parse_definition({std::move(name), std::move(text)});
-  san::group_operators(definition, Dialect::modern);
+text::Syntax modern_definition(std::string name, std::string text) {
+  text::Syntax definition = text::parse_definition({std::move(name), std::move(text)});
+  text::group_operators(definition, Dialect::modern);
   return definition;
 }
 
-std::vector<san::Syntax> overrides(const Parameters& parameters) {
-  std::vector<san::Syntax> definitions;
-  for (const Parameter& parameter : parameters)
-    definitions.push_back(modern_definition("-D", parameter.name + "=" + parameter.text()));
+std::vector<text::Syntax> overrides(const Parameters& parameters, bool is_prism) {
+  std::vector<text::Syntax> definitions;
+  for (const Parameter& parameter : parameters) {
+    std::string value = parameter.text();
+    if (is_prism && (value == "true" || value == "false")) value = value == "true" ? "1" : "0";
+    definitions.push_back(modern_definition("-D", parameter.name + "=" + value));
+  }
   return definitions;
+}
+
+bool is_prism(std::string_view name) {
+  const auto has = [&](const char* extension) { return boost::iends_with(name, extension); };
+  return has(".sm") || has(".prism") || has(".pm") || has(".nm");
 }
 
 }  // namespace
 
 struct Model::Parsed {
-  san::Syntax file;
+  bool is_prism = false;
+  text::Syntax file{};            // With the results and properties that were added to it.
+  std::deque<std::string> names;  // Those in it that are in no source.
   std::optional<Dialect> dialect;
-  std::vector<san::Syntax> results = {};
+  std::vector<std::string> additions;
   bool marginals = false;
 };
 
@@ -55,34 +67,52 @@ void require_text(const Source& source) {
 
 Model::Model(Source source, const ReadOptions& options) {
   require_text(source);
-  Parsed parsed{san::parse_file(std::move(source)), options.dialect};
-  if (const san::Syntax* stated = parsed.file.find(san::Kind::dialect)) {
-    parsed.dialect = dialect_named((*stated)[0].text, (*stated)[0].place);
-    if (options.dialect && options.dialect != parsed.dialect) {
-      throw InputError(stated->place, "the file states one dialect, and another was asked for");
+  const auto parsed = std::make_shared<Parsed>();
+  text::Syntax& file = parsed->file;
+  parsed->is_prism = is_prism(source.name);
+  parsed->dialect = parsed->is_prism ? Dialect::modern : options.dialect;
+  if (parsed->is_prism) {
+    file = text::parse_prism(std::move(source));
+    text::expand_renamings(file, parsed->names);
+  } else {
+    file = text::parse_san(std::move(source));
+    if (const text::Syntax* stated = file.find(text::Kind::dialect)) {
+      parsed->dialect = dialect_named((*stated)[0].text, (*stated)[0].place);
+      if (options.dialect && options.dialect != parsed->dialect) {
+        throw InputError(stated->place, "the file states one dialect, and another was asked for");
+      }
     }
+    text::group_operators(file, parsed->dialect);
   }
-  san::group_operators(parsed.file, parsed.dialect);
-  for (const std::string& result : options.results) parsed.results.push_back(modern_definition("--result", result));
-  parsed.marginals = options.marginals || (parsed.results.empty() && parsed.file.find(san::Kind::result) == nullptr);
-  parsed_ = std::make_shared<const Parsed>(std::move(parsed));
+  parsed->additions = options.results;
+  for (const std::string& result : options.results)
+    file.children.emplace_back(modern_definition("--result", result)).kind = text::Kind::result;
+  for (const Source& properties : options.properties) {
+    require_text(properties);
+    parsed->additions.push_back(properties.text);
+    text::add_properties(file, text::parse_properties(properties));
+  }
+  parsed->marginals = options.marginals || file.find(text::Kind::result) == nullptr;
+  parsed_ = parsed;
 }
 
 Network Model::network(const Parameters& parameters) const {
-  Network network = san::build_network(parsed_->file, parsed_->dialect, overrides(parameters), parsed_->results);
+  const std::vector<text::Syntax> values = overrides(parameters, parsed_->is_prism);
+  Network network = parsed_->is_prism ? text::build_prism(parsed_->file, values)
+                                      : text::build_san(parsed_->file, parsed_->dialect, values);
   if (parsed_->marginals) add_marginals(network);
   return network;
 }
 
 std::vector<std::string> Model::identifiers() const {
   std::vector<std::string> names;
-  for (const san::Syntax* definition : parsed_->file.all(san::Kind::definition))
+  for (const text::Syntax* definition : parsed_->file.all(text::Kind::definition))
     names.emplace_back((*definition)[0].text);
   return names;
 }
 
 std::vector<std::pair<std::string, double>> Model::constants(const Parameters& parameters) const {
-  return san::constants_of(parsed_->file, parsed_->dialect, overrides(parameters));
+  return text::constants_of(parsed_->file, parsed_->dialect, overrides(parameters, parsed_->is_prism));
 }
 
 // Stored sweeps hold it, so it must never change for the same model.
@@ -96,7 +126,7 @@ std::string Model::fingerprint() const {
   };
   add(parsed_->file.place.source->text);
   add(fmt::format("{} {}", parsed_->dialect ? static_cast<int>(*parsed_->dialect) : -1, parsed_->marginals));
-  for (const san::Syntax& result : parsed_->results) add(result.place.source->text);
+  for (const std::string& addition : parsed_->additions) add(addition);
   return fmt::format("m{:016x}", hash.checksum());
 }
 

@@ -24,6 +24,8 @@ struct ReadOptions {
   std::optional<Dialect> dialect = {};
   /// More results, each `NAME = EXPRESSION` in the modern dialect.
   std::vector<std::string> results = {};
+  /// More results, in PRISM's property language: single ones, or whole files.
+  std::vector<Source> properties = {};
   /// Also report the probability of each state of each automaton, as is done for a model with no result.
   bool marginals = false;
 };
@@ -32,6 +34,7 @@ class Model {
  public:
   static constexpr std::size_t max_bytes = std::size_t{1} << 27U;
 
+  /// A source whose name ends in `.sm` or `.prism` is in PRISM's language, and any other is SAN.
   /// Checks the syntax. Names are looked up by `network`.
   explicit Model(Source source, const ReadOptions& options = {});
 

@@ -7,7 +7,7 @@
 #include "../peps/combinations.hpp"
 #include "../peps/evaluator.hpp"
 
-namespace peps::san {
+namespace peps::text {
 namespace {
 
 // An arc that carries an event.
@@ -358,4 +358,4 @@ void add_events(Scope& scope, ExpressionReader& reader, Network& network) {
   }
 }
 
-}  // namespace peps::san
+}  // namespace peps::text

@@ -3,9 +3,9 @@
 
 #include "san_expressions.hpp"
 
-namespace peps::san {
+namespace peps::text {
 
 /// Adds the events of the families that `scope` declares, and records in each family which they are.
 void add_events(Scope& scope, ExpressionReader& reader, Network& network);
 
-}  // namespace peps::san
+}  // namespace peps::text

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-namespace peps::san {
+namespace peps::text {
 namespace {
 
 constexpr int max_depth = 900;  // Counting through identifiers that are defined later than they are used.
@@ -172,6 +172,11 @@ Expr ExpressionReader::lower_chain(const Syntax& chain) {
 Expr ExpressionReader::lower_binary(std::string_view symbol, Expr a, Expr b) {
   if (symbol == "/") return pool_.make(Op::divide, {a, b});
   if (symbol == "div") return pool_.make(Op::truncate, {pool_.make(Op::divide, {pool_.make(Op::truncate, {a}), b})});
+  if (symbol == "%") {  // PRISM's mod.
+    const Expr remainder = pool_.make(Op::modulo, {a, b});
+    return pool_[a].range.low >= 0 ? remainder : pool_.make(Op::modulo, {pool_.make(Op::add, {remainder, b}), b});
+  }
+  if (symbol == "**") return pool_.make(Op::power, {a, b});
   if (symbol == "mod") return pool_.make(Op::modulo, {a, b});
   if (symbol == "==") return pool_.make(Op::equal, {a, b});
   if (symbol == "!=") return pool_.make(Op::unequal, {a, b});
@@ -206,6 +211,7 @@ Expr ExpressionReader::lower_call(const Syntax& call) {
 Expr ExpressionReader::lower_reference(const Syntax& reference) {
   const Syntax& name = reference[0];
   if (is_bare(reference)) {
+    if (const Expr* variable = scope_.variables.find(name.text)) return *variable;
     if (const Syntax* const* right_side = scope_.identifiers.find(name.text))
       return lower_identifier(name, **right_side);
     if (const NamedResult* result = results_.find(name.text)) {
@@ -231,6 +237,10 @@ Expr ExpressionReader::lower_reference(const Syntax& reference) {
 Expr ExpressionReader::lower_identifier(const Syntax& name, const Syntax& right_side) {
   if (right_side.kind == Kind::domain)
     throw InputError(name.place, fmt::format("'{}' is a domain, not a number", name.text));
+  if (right_side.kind == Kind::missing) {
+    throw InputError(name.place, fmt::format("the constant '{}' has no value", name.text),
+                     fmt::format("give it one, as in -D {}=1", name.text));
+  }
   if (!open_.insert(&right_side).second) {
     throw InputError(name.place, fmt::format("'{}' is defined in terms of itself", name.text));
   }
@@ -260,6 +270,7 @@ void ExpressionReader::unknown_name(const Syntax& name) const {
   std::vector<std::string> names;
   if (recent_) scope_.members[*recent_].layout->groups.list_names(names);
   scope_.identifiers.list_names(names);
+  scope_.variables.list_names(names);
   results_.list_names(names);
   throw InputError(name.place, fmt::format("'{}' is not defined", name.text), suggestion(name.text, names));
 }
@@ -330,4 +341,4 @@ int ExpressionReader::whole(double value, const Syntax& syntax) {
   return static_cast<int>(value);
 }
 
-}  // namespace peps::san
+}  // namespace peps::text

@@ -7,7 +7,7 @@
 
 #include "san_scope.hpp"
 
-namespace peps::san {
+namespace peps::text {
 
 /// What `at`, `sts` and `std` stand for where an expression is used.
 struct Context {
@@ -31,11 +31,12 @@ struct MeasureForm {
 };
 
 constexpr std::array<MeasureForm, 5> measure_forms{{
-    {"mean", 1, "mean(e)"},
+    {"mean", 2, "mean(e) or mean(e, time)"},
     {"throughput", 1, "throughput(event)"},
     {"time_to", 1, "time_to(goal)"},
     {"reach", 4, "reach(goal), reach(goal, while), reach(goal, while, from) or reach(goal, while, from, until)"},
-    {"accumulated", 3, "accumulated(e), accumulated(e, goal) or accumulated(e, from, until)"},
+    {"accumulated", 4,
+     "accumulated(e), accumulated(e, goal), accumulated(e, from, until) or accumulated(e, goal, from, until)"},
 }};
 
 class ExpressionReader {
@@ -61,8 +62,8 @@ class ExpressionReader {
   /// A value that is to be an index or a bound.
   int whole(double value, const Syntax& syntax);
 
-  /// Reads a result and adds its query. Later results may use it.
-  void add_result(const Syntax& result);
+  /// Once all else is declared: checks every identifier, and adds a query for each of the file's results.
+  void add_results(const Syntax& file);
 
   /// Reports any mistake in an identifier, even if nothing uses it.
   void check_identifier(const Syntax& right_side);
@@ -113,9 +114,10 @@ class ExpressionReader {
   std::optional<Expr> lower_state_name(const Syntax& reference);
 
   // san_measures.cpp: results.
+  void add_result(const Syntax& result);
   std::optional<Expr> lower_measure(const Syntax& call);
   Expr lower_function_of_state(const Syntax& syntax);
-  double lower_time(const Syntax& syntax, double earliest);
+  double lower_time(const Syntax& syntax, double earliest, bool may_be_infinite);
   std::vector<int> events_of(const Syntax& reference);
 
   const Scope& scope_;
@@ -135,4 +137,4 @@ class ExpressionReader {
   Table<NamedResult> results_;
 };
 
-}  // namespace peps::san
+}  // namespace peps::text

@@ -6,7 +6,15 @@
 #include "../peps/firing_rate.hpp"
 #include "san_expressions.hpp"
 
-namespace peps::san {
+namespace peps::text {
+
+void ExpressionReader::add_results(const Syntax& file) {
+  begin(Stage::measures);
+  for (const Syntax* right_side : scope_.identifiers.items()) {
+    if (right_side->kind != Kind::missing) check_identifier(*right_side);
+  }
+  for (const Syntax* result : file.all(Kind::result)) add_result(*result);
+}
 
 void ExpressionReader::add_result(const Syntax& result) {
   enter({});
@@ -20,6 +28,9 @@ void ExpressionReader::add_result(const Syntax& result) {
   if (is_mixed()) {
     throw InputError(result[1].place, "this mixes a measure with an expression of the state",
                      "put the state expression in mean(...)");
+  }
+  if (result.children.size() > 2 && pool_.reads_state(value)) {
+    throw InputError(result[1].place, "this depends on the state", "put it in S=? [...] or another operator");
   }
   const Expr formula =
       pool_.reads_state(value) ? network_.add_measure({.function = value, .place = result.place}) : value;
@@ -43,28 +54,31 @@ std::optional<Expr> ExpressionReader::lower_measure(const Syntax& call) {
   if (name == "throughput" && in_measure_) return measure.function;
   if (name == "mean" || name == "accumulated") measure.function = lower_function_of_state(call[1]);
   if (name == "reach" || name == "time_to") measure.goal = pool_.truth(lower_function_of_state(call[1]));
-  if (name == "time_to") {
+  if (name == "mean" && count == 2) {
+    measure.until = lower_time(call[2], 0, true);
+  } else if (name == "time_to") {
     measure.kind = Measure::Kind::accumulated;
     measure.until = infinity;
   } else if (name == "reach") {
     measure.kind = Measure::Kind::reach;
     if (count >= 2) measure.during = pool_.truth(lower_function_of_state(call[2]));
-    if (count >= 3) measure.from = lower_time(call[3], 0);
-    if (count == 4) measure.until = lower_time(call[4], measure.from);
+    if (count >= 3) measure.from = lower_time(call[3], 0, false);
+    if (count == 4) measure.until = lower_time(call[4], measure.from, true);
   } else if (name == "accumulated") {
     measure.kind = Measure::Kind::accumulated;
-    if (count == 2) measure.goal = pool_.truth(lower_function_of_state(call[2]));
-    if (count == 3) measure.from = lower_time(call[2], 0);
-    if (count == 3) measure.until = lower_time(call[3], measure.from);
+    if (count % 2 == 0) measure.goal = pool_.truth(lower_function_of_state(call[2]));
+    if (count >= 3) measure.from = lower_time(call[count - 1], 0, false);
+    if (count >= 3) measure.until = lower_time(call[count], measure.from, count == 4);
     measure.needs_time = count == 1;
   }
   return network_.add_measure(measure);
 }
 
-double ExpressionReader::lower_time(const Syntax& syntax, double earliest) {
+double ExpressionReader::lower_time(const Syntax& syntax, double earliest, bool may_be_infinite) {
   const Expr time = lower(syntax);
   const double value = pool_.is_constant(time) ? pool_.value(time) : undefined;
-  if (!(value >= earliest && value < infinity) || (network_.discrete && value != std::trunc(value))) {
+  if (!(value >= earliest && (value < infinity || may_be_infinite)) ||
+      (network_.discrete && value != std::trunc(value))) {
     throw InputError(syntax.place, fmt::format("this must be a constant {}, and at least {}",
                                                network_.discrete ? "number of slots" : "time", earliest));
   }
@@ -97,4 +111,4 @@ std::vector<int> ExpressionReader::events_of(const Syntax& reference) {
   return events;
 }
 
-}  // namespace peps::san
+}  // namespace peps::text

@@ -6,18 +6,18 @@
 
 #include "san_events.hpp"
 
-namespace peps::san {
+namespace peps::text {
 namespace {
 
 class NetworkBuilder {
  public:
   NetworkBuilder(const Syntax& file, std::optional<Dialect> dialect) : file_(file) { scope_.dialect = dialect; }
 
-  Network build(std::span<const Syntax> overrides, std::span<const Syntax> results) && {
+  Network build(std::span<const Syntax> overrides) && {
     const Syntax& network = *file_.find(Kind::network);
     network_.name = network[0].text;
     network_.discrete = network[1].text == "discrete";
-    declare_identifiers(overrides);
+    scope_.declare_identifiers(file_, overrides);
     for (const Syntax* block : network.all(Kind::automaton)) declare_automata(*block);
     if (network_.automata.empty()) throw InputError(network.place, "the network has no automaton");
     for (const Syntax* event : file_.all(Kind::event)) declare_event(*event);
@@ -27,44 +27,26 @@ class NetworkBuilder {
     if (network_.discrete) check_priorities();
     read_start();
 
-    reader_.begin(ExpressionReader::Stage::measures);
-    for (const Syntax* right_side : scope_.identifiers.items()) reader_.check_identifier(*right_side);
-    for (const Syntax* result : file_.all(Kind::result)) reader_.add_result(*result);
-    for (const Syntax& result : results) reader_.add_result(result);
+    reader_.add_results(file_);
     return std::move(network_);
   }
 
   std::vector<std::pair<std::string, double>> constants(std::span<const Syntax> overrides) && {
-    declare_identifiers(overrides);
-    std::vector<std::string> names;
-    scope_.identifiers.list_names(names);
+    scope_.declare_identifiers(file_, overrides);
+
     std::vector<std::pair<std::string, double>> found;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const Syntax& right_side = *scope_.identifiers.items()[i];
-      if (is_literal(right_side)) found.emplace_back(names[i], network_.expressions.value(reader_.read(right_side)));
+    for (const Syntax* definition : file_.all(Kind::definition)) {
+      const Syntax& right_side = **scope_.identifiers.find((*definition)[0].text);
+      if (is_literal(right_side))
+        found.emplace_back((*definition)[0].text, network_.expressions.value(reader_.read(right_side)));
     }
     return found;
   }
 
  private:
   static bool is_literal(const Syntax& syntax) {
-    return syntax.kind != Kind::reference && syntax.kind != Kind::domain &&
+    return syntax.kind != Kind::reference && syntax.kind != Kind::domain && syntax.kind != Kind::missing &&
            std::ranges::all_of(syntax.children, is_literal);
-  }
-
-  static InputError repeated(std::string_view what, const Syntax& name) {
-    return {name.place, fmt::format("there is already {} called '{}'", what, name.text)};
-  }
-
-  void declare_identifiers(std::span<const Syntax> overrides) {
-    for (const Syntax* definition : file_.all(Kind::definition)) {
-      const bool added = scope_.identifiers.add((*definition)[0].text, &(*definition)[1]);
-      if (!added && scope_.dialect != Dialect::peps2003) throw repeated("an identifier", (*definition)[0]);
-    }
-    for (const Syntax& definition : overrides) {
-      static_cast<void>(scope_.identifiers.get(definition[0], "the model has no identifier"));
-      *scope_.identifiers.find(definition[0].text) = &definition[1];
-    }
   }
 
   // The domain of a declaration. A number's name there would make one member, which nobody means.
@@ -199,9 +181,8 @@ class NetworkBuilder {
 
 }  // namespace
 
-Network build_network(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides,
-                      std::span<const Syntax> results) {
-  return NetworkBuilder(file, dialect).build(overrides, results);
+Network build_san(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides) {
+  return NetworkBuilder(file, dialect).build(overrides);
 }
 
 std::vector<std::pair<std::string, double>> constants_of(const Syntax& file, std::optional<Dialect> dialect,
@@ -209,4 +190,4 @@ std::vector<std::pair<std::string, double>> constants_of(const Syntax& file, std
   return NetworkBuilder(file, dialect).constants(overrides);
 }
 
-}  // namespace peps::san
+}  // namespace peps::text

@@ -4,16 +4,15 @@
 #include <span>
 
 #include "../peps/network.hpp"
-#include "san_syntax.hpp"
+#include "syntax.hpp"
 
-namespace peps::san {
+namespace peps::text {
 
-/// `overrides` are definitions that replace the file's, and `results` are definitions to report beside its own.
-Network build_network(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides,
-                      std::span<const Syntax> results);
+/// `overrides` are definitions that replace the file's.
+Network build_san(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides);
 
 /// The identifiers whose definitions name nothing else, and their values.
 std::vector<std::pair<std::string, double>> constants_of(const Syntax& file, std::optional<Dialect> dialect,
                                                          std::span<const Syntax> overrides);
 
-}  // namespace peps::san
+}  // namespace peps::text

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace peps::san {
+namespace peps::text {
 
 void Domain::add(Range span, const Place& place) {
   if (span.size() == 0) return;
@@ -71,4 +71,21 @@ int Group::position_of(int index, const Syntax& reference) const {
                    fmt::format("there is no {}[{}]: its indices are {}", name, index, domain->describe()));
 }
 
-}  // namespace peps::san
+InputError repeated(std::string_view what, const Syntax& name) {
+  return {name.place, fmt::format("there is already {} called '{}'", what, name.text)};
+}
+
+void Scope::declare_identifiers(const Syntax& file, std::span<const Syntax> overrides) {
+  for (const Kind kind : {Kind::definition, Kind::formula}) {
+    for (const Syntax* definition : file.all(kind)) {
+      const bool added = identifiers.add((*definition)[0].text, &(*definition)[1]);
+      if (!added && dialect != Dialect::peps2003) throw repeated("an identifier", (*definition)[0]);
+    }
+    for (const Syntax& definition : kind == Kind::definition ? overrides : std::span<const Syntax>()) {
+      static_cast<void>(identifiers.get(definition[0], "the model has no identifier"));
+      *identifiers.find(definition[0].text) = &definition[1];
+    }
+  }
+}
+
+}  // namespace peps::text

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "../peps/network.hpp"
-#include "san_syntax.hpp"
+#include "syntax.hpp"
 
-namespace peps::san {
+namespace peps::text {
 
 constexpr int max_states = 100'000'000;  ///< Of one automaton; also the largest index.
 constexpr int max_automata = 1'000'000;
@@ -113,9 +113,16 @@ struct EventFamily {
 struct Scope {
   std::optional<Dialect> dialect;
   Table<const Syntax*> identifiers;  ///< Their right-hand sides.
+  Table<Expr> variables;             ///< PRISM's.
   Table<Group> automata;
   std::vector<Member> members;  ///< By automaton.
   Table<EventFamily> events;
+
+  /// Takes in the file's definitions and formulas, and then the values that replace some of the definitions.
+  void declare_identifiers(const Syntax& file, std::span<const Syntax> overrides);
 };
 
-}  // namespace peps::san
+/// `what` is as in "an event".
+InputError repeated(std::string_view what, const Syntax& name);
+
+}  // namespace peps::text

@@ -5,7 +5,7 @@
 
 #include "san_expressions.hpp"
 
-namespace peps::san {
+namespace peps::text {
 
 void ExpressionReader::require_states(const Syntax& syntax) const {
   if (stage_ == Stage::constants) throw InputError(syntax.place, "a domain cannot depend on the state of the network");
@@ -216,4 +216,4 @@ std::optional<Expr> ExpressionReader::lower_state_name(const Syntax& reference) 
   return position;
 }
 
-}  // namespace peps::san
+}  // namespace peps::text

@@ -187,7 +187,7 @@ class Lumper {
         parts.push_back(
             lumped.expressions.within(lumped.expressions.make(Op::add, counts), {group.replicas, group.replicas}));
       }
-      return Predicate{lumped.expressions.make(Op::all, parts), given.place};
+      return Predicate{lumped.expressions.make(Op::all, parts), given.place, given.is_uniform};
     };
     if (network_.claim) lumped.claim = predicate(*network_.claim);
     if (start_ || (!network_.start && !network_.claim)) {

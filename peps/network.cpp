@@ -9,6 +9,7 @@ namespace peps {
 std::string Automaton::state_name(int position) const {
   if (states.empty()) return std::to_string(position);
   const StateNames& names = *std::prev(std::ranges::upper_bound(states, position, {}, &StateNames::position));
+  if (names.name.empty()) return std::to_string(names.indices.value().first + position - names.position);
   return names.indices ? fmt::format("{}[{}]", names.name, names.indices->first + position - names.position)
                        : names.name;
 }

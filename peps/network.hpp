@@ -14,7 +14,7 @@ namespace peps {
 /// The position of each automaton's current state.
 using State = std::vector<int>;
 
-/// Consecutive states of an automaton: one called `name`, or `name[i]` for each index.
+/// Consecutive states of an automaton: one called `name`, or `name[i]` for each index; with no name, just `i`.
 struct StateNames {
   std::string name;
   int position = 0;  ///< Of the first.
@@ -93,6 +93,7 @@ struct Query {
 struct Predicate {
   Expr holds;
   Place place = {};
+  bool is_uniform = true;  ///< Of a start: false if its author may not have meant its states to be equally likely.
 };
 
 /// In a lumped network: interchangeable automata, of which only the number in each state is kept.

@@ -114,10 +114,11 @@ void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long
   }
   const Network& network = bench.network();
   const auto is_mean = [&](int i) { return network.measures[i].kind == Measure::Kind::mean; };
-  if (network.claim && !network.start && space.unlumped_count(space.start()) > 1 &&
+  const std::optional<Predicate>& start = network.start ? network.start : network.claim;
+  if (start && !(network.start && start->is_uniform) && space.unlumped_count(space.start()) > 1 &&
       (!is_long_run || classes.count > 1 || !std::ranges::all_of(used, is_mean))) {
-    warn(network.claim->place, "the results depend on the start, which is taken as uniform over these states",
-         "state it with 'initial = ...;'");
+    warn(start->place, "the results depend on the start, which is taken as uniform over these states",
+         network.start ? "" : "state it with 'initial = ...;'");
   }
 }
 

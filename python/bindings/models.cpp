@@ -27,14 +27,17 @@ void bind_models(py::module_& module) {
 
   py::class_<Model>(module, "Model")
       .def(py::init([](std::string name, const py::bytes& bytes, const std::optional<std::string>& dialect,
-                       std::vector<std::string> results, bool marginals) {
+                       std::vector<std::string> results,
+                       const std::vector<std::pair<std::string, py::bytes>>& properties, bool marginals) {
              std::string text = bytes;
+             std::vector<Source> sources;
+             for (const auto& [title, content] : properties) sources.push_back({title, content});
              const py::gil_scoped_release unlocked;
-             return Model(
-                 {std::move(name), std::move(text)},
-                 {dialect ? std::optional(dialect_named(*dialect)) : std::nullopt, std::move(results), marginals});
+             return Model({std::move(name), std::move(text)},
+                          {dialect ? std::optional(dialect_named(*dialect)) : std::nullopt, std::move(results),
+                           std::move(sources), marginals});
            }),
-           "name"_a, "text"_a, "dialect"_a, "results"_a, "marginals"_a)
+           "name"_a, "text"_a, "dialect"_a, "results"_a, "properties"_a, "marginals"_a)
       .def(
           "constants", [](const Model& model, const Point& point) { return model.constants(parameters_of(point)); },
           "point"_a)

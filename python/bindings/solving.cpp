@@ -157,9 +157,8 @@ void bind_solving(py::module_& module) {
   module.def(
       "export",
       [](const Network& network, const std::string& format, const SolveOptions& options) {
-        if (format != "mtx" && format != "dot") throw InputError("the formats are mtx and dot");
         std::ostringstream text;
-        (format == "mtx" ? export_matrix_market : export_dot)(network, text, options.resources);
+        exporter(format)(network, text, options.resources);
         return std::move(text).str();
       },
       "network"_a, "format"_a, "options"_a, Unlocked());

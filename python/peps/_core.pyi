@@ -79,7 +79,13 @@ class Network:
 
 class Model:
     def __init__(
-        self, name: str, text: bytes, dialect: str | None, results: collections.abc.Sequence[str], marginals: bool
+        self,
+        name: str,
+        text: bytes,
+        dialect: str | None,
+        results: collections.abc.Sequence[str],
+        properties: collections.abc.Sequence[tuple[str, bytes]],
+        marginals: bool,
     ) -> None: ...
     def constants(
         self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from scipy.sparse.linalg import LinearOperator
 
 
+Properties = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
 class Findings(dict[str, Any]):
     """What `peps check --json` gives. It prints as `peps check` does."""
 
@@ -28,23 +31,26 @@ class Findings(dict[str, Any]):
 
 
 class Model:
-    """A SAN model with values for some of its identifiers. It never changes, and it pickles. See `load` and `parse`."""
+    """A model with values for some of its identifiers. It never changes, and it pickles. See `load` and `parse`."""
 
     def __init__(
         self,
         name: str,
         text: bytes,
         dialect: str | None,
+        properties: list[tuple[str, bytes]],
         results: Mapping[str, str],
         marginals: bool,
         values: Mapping[str, Value],
     ) -> None:
-        self._source = (name, text, dialect)
+        self._source = (name, text, dialect, properties)
         self._results = dict(results)
         self._marginals = marginals
         self._point: Point = point_of(values)
         definitions = [f"{name}={expression}" for name, expression in results.items()]
-        self._core = _core.Model(os.fsencode(name).decode(errors="replace"), text, dialect, definitions, marginals)
+        self._core = _core.Model(
+            os.fsencode(name).decode(errors="replace"), text, dialect, definitions, properties, marginals
+        )
         if values:
             self._core.constants(self._point)
 
@@ -149,7 +155,7 @@ class Model:
         return findings
 
     def export(self, to: str) -> str:
-        """The model as "mtx" (Matrix Market) or "dot" (Graphviz) text."""
+        """The model as "prism", "mtx" (Matrix Market) or "dot" (Graphviz) text."""
         return _core.export(self._core.network(self._point), to, Options().build())
 
     def operator(self, *, lumping: bool = True) -> LinearOperator[np.float64]:
@@ -167,24 +173,38 @@ class Model:
         return _core.Generator(self._core.network(self._point), Options(lumping=lumping).build())
 
 
+def _sources(properties: Properties) -> list[tuple[str, bytes]]:
+    listed = [properties] if isinstance(properties, str | os.PathLike) else properties
+    return [
+        ("<property>", each.encode()) if isinstance(each, str) else (os.fspath(each), _core.read_text(each))
+        for each in listed
+    ]
+
+
 def load(
     path: str | os.PathLike[str],
     /,
     *,
     params: Mapping[str, Value] | None = None,
     results: Mapping[str, str] | None = None,
+    properties: Properties = (),
     marginals: bool = False,
     dialect: str | None = None,
     **values: Value,
 ) -> Model:
-    """Reads a `.san` file. Keywords replace its identifiers, as do `params` for names such as "lambda".
+    """Reads a `.san` file, or a PRISM CTMC (`.sm`, `.prism`).
+
+    Keywords replace its identifiers, as do `params` for names such as "lambda".
 
     results: more results, by name.
+    properties: more results in PRISM's property language: text, a Path to a file of them, or a list of either.
     marginals: also report the probability of each state of each automaton.
     dialect: "modern", "peps2003" or "peps2007", for a file that states none.
     """
     text = _core.read_text(path)
-    return Model(os.fspath(path), text, dialect, results or {}, marginals, {**(params or {}), **values})
+    return Model(
+        os.fspath(path), text, dialect, _sources(properties), results or {}, marginals, {**(params or {}), **values}
+    )
 
 
 def parse(
@@ -193,9 +213,14 @@ def parse(
     *,
     params: Mapping[str, Value] | None = None,
     results: Mapping[str, str] | None = None,
+    properties: Properties = (),
     marginals: bool = False,
     dialect: str | None = None,
+    prism: bool = False,
     **values: Value,
 ) -> Model:
-    """Reads SAN text. The options are those of `load`."""
-    return Model("<text>", text.encode(), dialect, results or {}, marginals, {**(params or {}), **values})
+    """Reads SAN text, or with `prism` a CTMC in PRISM's language. The other options are those of `load`."""
+    name = "<text>.sm" if prism else "<text>"
+    return Model(
+        name, text.encode(), dialect, _sources(properties), results or {}, marginals, {**(params or {}), **values}
+    )

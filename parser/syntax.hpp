@@ -1,4 +1,5 @@
-// SAN text as a tree, before any name is looked up.
+// A model's text as a tree, before any name is looked up. PRISM's expressions and properties are rewritten as SAN's, so
+// one reader serves both.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 #include "../peps/error.hpp"
 #include "model.hpp"
 
-namespace peps::san {
+namespace peps::text {
 
 /// The children of each kind are in brackets; `?` marks an optional one and `*` any number.
 enum class Kind : std::uint8_t {
@@ -32,7 +33,7 @@ enum class Kind : std::uint8_t {
   // Declarations.
   file,
   dialect,     ///< [name]
-  definition,  ///< [name, expression or domain]
+  definition,  ///< [name, expression or domain, symbol?]: the symbol is a PRISM constant's type.
   event,       ///< [symbol, name, domain*, factor, priority?]
   priority,    ///< [expression]
   initial,     ///< [expression]
@@ -47,7 +48,23 @@ enum class Kind : std::uint8_t {
   label,       ///< [name, domain*, factor?, condition?]
   factor,      ///< [expression]: a rate, a reward or a routing factor.
   condition,   ///< [expression]
-  result,      ///< [name, expression]
+  result,      ///< [name, expression, symbol?]: a symbol marks a property, which may not be a bare state expression.
+  // PRISM's own.
+  formula,     ///< [name, expression]. A label is one whose name is in quotes.
+  missing,     ///< The value of a constant that has none.
+  module,      ///< [name, variable*, command*], or [name, name, renaming*]
+  renaming,    ///< [name, name]
+  variable,    ///< [name, span?, initial?]. With no span it is Boolean.
+  command,     ///< [name?, expression, update*]
+  update,      ///< [factor?, assignment*]
+  assignment,  ///< [name, expression]
+  rewards,     ///< [name?, reward*]
+  reward,      ///< [action?, guard, value]
+  action,      ///< [name?]
+  property,    ///< [name?, expression]
+  query,       ///< [symbol, (name or number)?, path]: P, S or R.
+  path,        ///< [expression?, symbol, bound?, expression?]
+  bound,       ///< [symbol, expression, expression?]
 };
 
 struct Syntax {
@@ -80,7 +97,10 @@ struct Syntax {
 /// How deep parentheses, brackets, prefix operators and conditionals may nest.
 constexpr int max_nesting = 300;
 
-Syntax parse_file(Source source);
+Syntax parse_san(Source source);
+Syntax parse_prism(Source source);
+/// A file of definitions, formulas and properties.
+Syntax parse_properties(Source source);
 
 /// `NAME = ...` as given on a command line, without the semicolon.
 Syntax parse_definition(Source source);
@@ -88,4 +108,8 @@ Syntax parse_definition(Source source);
 /// Nests each chain of operators as the dialect reads it. With none, refuses a chain that dialects read differently.
 void group_operators(Syntax& syntax, std::optional<Dialect> dialect);
 
-}  // namespace peps::san
+/// Nests one chain, whose operands are grouped already. A higher precedence binds tighter, and `->` groups to the
+/// right. Without one, it stays as it is, to apply from left to right.
+void group_chain(Syntax& chain, int (*precedence)(std::string_view));
+
+}  // namespace peps::text

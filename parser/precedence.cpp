@@ -4,16 +4,15 @@
 #include <algorithm>
 #include <span>
 
-#include "san_syntax.hpp"
+#include "syntax.hpp"
 
-namespace peps::san {
+namespace peps::text {
 namespace {
 
 constexpr int implication = 1;
 
 // Higher binds tighter.
-int precedence(const Syntax& symbol) {
-  const std::string_view text = symbol.text;
+int modern_precedence(std::string_view text) {
   if (text == "<->") return 0;
   if (text == "->") return implication;
   if (text == "||") return 2;
@@ -23,23 +22,28 @@ int precedence(const Syntax& symbol) {
 }
 
 // `items` alternate between operands and symbols. Nests them until each chain has operators of one precedence.
-Syntax nest(std::span<Syntax> items, int depth) {
+Syntax nest(std::span<Syntax> items, int depth, int (*precedence)(std::string_view)) {
   if (items.size() == 1) return std::move(items[0]);
   if (depth > max_nesting)
     throw InputError(items[0].place, fmt::format("this is nested more than {} deep", max_nesting));
-  int loosest = precedence(items[1]);
-  for (std::size_t i = 1; i < items.size(); i += 2) loosest = std::min(loosest, precedence(items[i]));
+  int loosest = precedence(items[1].text);
+  for (std::size_t i = 1; i < items.size(); i += 2) loosest = std::min(loosest, precedence(items[i].text));
   Syntax chain{Kind::chain, items[0].place, {}};
   std::size_t first = 0;
   for (std::size_t i = 1; i < items.size(); i += 2) {
-    if (precedence(items[i]) != loosest) continue;
-    chain.children.push_back(nest(items.subspan(first, i - first), depth + 1));
+    if (precedence(items[i].text) != loosest) continue;
+    chain.children.push_back(nest(items.subspan(first, i - first), depth + 1, precedence));
     chain.children.push_back(std::move(items[i]));
     first = i + 1;
-    if (loosest == implication) break;  // It groups to the right.
+    if (chain.children.back().text == "->") break;  // It groups to the right.
   }
-  chain.children.push_back(nest(items.subspan(first), depth + 1));
+  chain.children.push_back(nest(items.subspan(first), depth + 1, precedence));
   return chain;
+}
+
+std::span<Syntax> items_of(Syntax& chain) {
+  return std::span(chain.children)
+      .first(chain.children.size() - (chain.children.back().kind == Kind::branches ? 1 : 0));
 }
 
 std::string_view brief(const Syntax& operand) {
@@ -49,8 +53,8 @@ std::string_view brief(const Syntax& operand) {
 
 void refuse_ambiguity(std::span<const Syntax> items) {
   for (std::size_t i = 3; i < items.size(); i += 2) {
-    const int before = precedence(items[i - 2]);
-    const int here = precedence(items[i]);
+    const int before = modern_precedence(items[i - 2].text);
+    const int here = modern_precedence(items[i].text);
     if (here < before || (here == before && here != implication)) continue;
     const auto part = [&](std::size_t at) {
       const bool bracketed = at % 2 == 0 && items[at].kind == Kind::chain;
@@ -80,24 +84,27 @@ void refuse_misleading(const Syntax& symbol) {
 
 void group_operators(Syntax& syntax, std::optional<Dialect> dialect) {
   const bool left_to_right = dialect && dialect != Dialect::modern;
-  const bool has_branches = syntax.kind == Kind::chain && syntax.children.back().kind == Kind::branches;
-  const std::span<Syntax> items = std::span(syntax.children).first(syntax.children.size() - (has_branches ? 1 : 0));
   if (syntax.kind == Kind::chain && !left_to_right) {
+    const std::span<Syntax> items = items_of(syntax);
     for (std::size_t i = 1; i < items.size(); i += 2) refuse_misleading(items[i]);
     if (!dialect) refuse_ambiguity(items);
   }
   for (Syntax& child : syntax.children) group_operators(child, dialect);
-  if (syntax.kind != Kind::chain) return;
-  Syntax grouped =
-      left_to_right && items.size() > 1
-          ? Syntax{Kind::chain, syntax.place, {}, {std::move_iterator(items.begin()), std::move_iterator(items.end())}}
-          : nest(items, 0);
-  if (has_branches) {
-    std::vector<Syntax> parts = std::move(syntax.children.back().children);
-    parts.insert(parts.begin(), std::move(grouped));
-    grouped = {Kind::conditional, syntax.place, {}, std::move(parts)};
-  }
-  syntax = std::move(grouped);
+  if (syntax.kind == Kind::chain) group_chain(syntax, left_to_right ? nullptr : modern_precedence);
 }
 
-}  // namespace peps::san
+void group_chain(Syntax& chain, int (*precedence)(std::string_view)) {
+  const std::span<Syntax> items = items_of(chain);
+  Syntax grouped =
+      precedence == nullptr && items.size() > 1
+          ? Syntax{Kind::chain, chain.place, {}, {std::move_iterator(items.begin()), std::move_iterator(items.end())}}
+          : nest(items, 0, precedence);
+  if (items.size() < chain.children.size()) {
+    std::vector<Syntax> parts = std::move(chain.children.back().children);
+    parts.insert(parts.begin(), std::move(grouped));
+    grouped = {Kind::conditional, chain.place, {}, std::move(parts)};
+  }
+  chain = std::move(grouped);
+}
+
+}  // namespace peps::text
