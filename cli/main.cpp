@@ -126,7 +126,11 @@ std::vector<double> parse_times(const std::optional<std::string>& text) {
 
 void refuse_same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
-  if (a.empty() || b.empty() || (a != b && !std::filesystem::equivalent(a, b, ignored))) return;
+  const auto resolved = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  };
+  if (a.empty() || b.empty()) return;
+  if ((resolved(a).empty() || resolved(a) != resolved(b)) && !std::filesystem::equivalent(a, b, ignored)) return;
   throw InputError(fmt::format("writing {} would overwrite another file of this command", b));
 }
 

@@ -14,7 +14,8 @@ Output::Output(const std::string& path) : path_(path) {
   std::error_code ignored;
   if (fs::is_regular_file(path_, ignored)) {
     path_ = fs::canonical(path_);
-    draft_ = fs::is_empty(path_) ? path_ : fs::path(path_).concat(".partial");
+    draft_ = path_;
+    while (fs::exists(draft_) && !fs::is_empty(draft_)) draft_.concat(".partial");
   } else if (!fs::exists(fs::symlink_status(path_, ignored))) {
     draft_ = path_;
   }

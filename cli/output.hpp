@@ -8,7 +8,7 @@
 namespace peps::cli {
 
 /// Standard output if the path is empty. A file that already holds something is replaced only by `commit`; until then
-/// the text goes to a `.partial` file beside it.
+/// the text goes to a new `.partial` file beside it.
 class Output {
  public:
   explicit Output(const std::string& path);

@@ -38,6 +38,8 @@ std::optional<int> Domain::offset_of(int index) const {
 }
 
 Expr Domain::offset_of(Expr index, Expressions& pool) const {
+  if (pool.is_constant(index) && pool[index].whole && std::abs(pool.value(index)) < INT_MAX)
+    return pool.constant(offset_of(static_cast<int>(pool.value(index))).value_or(-1));
   std::vector<Expressions::Piece> pieces{{INT_MIN, pool.constant(-1)}};
   for (const auto& [first, run] : runs_) {
     if (pieces.back().first == first) pieces.pop_back();

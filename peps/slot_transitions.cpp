@@ -1,7 +1,8 @@
 // Discrete time: a move is one slot, in which each automaton takes its events in order of priority.
 //
 // An event's coin is tossed at its first participant. If it is to fire, every participant must then take an arc. If
-// not, the term carries the chance that it would have fired, and the last participant turns that into a factor.
+// not, the term carries the chance that it misses, which the last participant makes a factor. That chance is built from
+// positive terms, since one minus the chance of firing would lose its digits where an event is nearly sure.
 #include <algorithm>
 #include <deque>
 #include <numeric>
@@ -33,7 +34,7 @@ class SlotTransitions final : public Transitions {
   // An event that some participants have met, and others have not.
   struct Open {
     int event;
-    std::optional<Expr> chance;  // Absent if it fires.
+    std::optional<Expr> miss;  // Absent if it fires.
 
     bool operator==(const Open&) const = default;
   };
@@ -102,7 +103,7 @@ class SlotTransitions final : public Transitions {
     hasher.add(residual.level, residual.moved, residual.faulty);
     for (const Expr e : residual.slots) hasher.add(e);
     for (const Expr e : residual.factors) hasher.add(e);
-    for (const Open& open : residual.open) hasher.add(open.event, open.chance.value_or(Expr::one));
+    for (const Open& open : residual.open) hasher.add(open.event, open.miss.value_or(Expr::one));
     const auto equal = [&](std::uint32_t id) { return terms_[index_of(Term{id})] == residual; };
     return Term{table_.intern(hasher.value(), equal, [&] {
       terms_.push_back(residual);
@@ -121,7 +122,7 @@ class SlotTransitions final : public Transitions {
     if (!multiply_pending(residual, rate, at)) return;
     for (Expr& slot : residual.slots) slot = pool_.bind(slot, at.level, at.state);
     for (Open& open : residual.open) {
-      if (open.chance) open.chance = pool_.bind(*open.chance, at.level, at.state);
+      if (open.miss) open.miss = pool_.bind(*open.miss, at.level, at.state);
     }
     take(0, std::move(residual), rate, at.state, at);
   }
@@ -144,36 +145,53 @@ class SlotTransitions final : public Transitions {
     const auto current = [&](Expr e) {
       return pool_[e].first_variable < at.level ? residual.slots[slot_of_.at(e)] : pool_.bind(e, at.level, at.state);
     };
-    std::optional<Expr> chance = party.is_first ? current(party.probability) : Expr::one;
+    const Expr chance = party.is_first ? current(party.probability) : Expr::one;
+    std::optional<Expr> miss = complement(chance);
     if (!party.is_first) {
       const auto open = std::ranges::find(residual.open, party.event, &Open::event);
-      chance = open->chance;
+      miss = open->miss;
       residual.open.erase(open);
     }
     const Few<int> arcs = real_arcs(party, at.state, now);
     std::vector<Expr> weights;
     for (const int arc : arcs) weights.push_back(current(party.arcs[arc].weight));
 
-    for (std::size_t i = 0; (party.is_first || !chance) && i < arcs.size(); ++i) {
+    for (std::size_t i = 0; (party.is_first || !miss) && i < arcs.size(); ++i) {
       Residual fired = residual;
       Rate product = rate;
-      if (!multiply(fired, product, weight(chance.value_or(Expr::one)), at) ||
-          !multiply(fired, product, weight(weights[i]), at))
-        continue;
+      if (!multiply(fired, product, weight(chance), at) || !multiply(fired, product, weight(weights[i]), at)) continue;
       if (!party.is_last) fired.open.push_back({party.event, std::nullopt});
       take(next + 1, std::move(fired), product, target_of(party.arcs[arcs[i]]), at);
     }
-    if (!chance || party.event == required_) return;
-    const Expr total = pool_.guarded_product({*chance, snapped(pool_.make(Op::add, weights))});
-    if (!party.is_last) residual.open.push_back({party.event, total});
-    const Expr rest = party.is_last ? pool_.plus(pool_.make(Op::negate, {total}), 1) : Expr::one;
-    if (multiply(residual, rate, weight(rest), at)) take(next + 1, std::move(residual), rate, now, at);
+    if (!miss || party.event == required_) return;
+    if (const Expr left = left_by(weights); left == Expr::one) {
+      miss = Expr::one;
+    } else if (left != Expr::zero) {
+      miss = pool_.make(Op::add, {*miss, pool_.guarded_product({complement(*miss), left})});
+      rate.roundings += 6;
+    }
+    if (party.is_first && chance != Expr::one && miss != Expr::one) ++rate.roundings;
+    if (!party.is_last) residual.open.push_back({party.event, miss});
+    if (multiply(residual, rate, weight(party.is_last ? *miss : Expr::one), at))
+      take(next + 1, std::move(residual), rate, now, at);
   }
 
-  // Routing factors that add up to 1 on paper must leave no chance of staying behind.
-  Expr snapped(Expr sum) {
-    const Expr is_one = pool_.make(Op::less, {pool_.make(Op::abs, {pool_.plus(sum, -1)}), pool_.constant(1e-14)});
-    return pool_.make(Op::select, {is_one, Expr::one, sum});
+  Expr complement(Expr chance) { return pool_.plus(pool_.make(Op::negate, {chance}), 1); }
+
+  // One minus the routing factors, with the error of each subtraction put back. Several that add up to 1 on paper must
+  // leave nothing.
+  Expr left_by(std::span<const Expr> weights) {
+    if (weights.size() < 2) return weights.empty() ? Expr::one : complement(weights[0]);
+    const auto minus = [&](Expr a, Expr b) { return pool_.make(Op::add, {a, pool_.make(Op::negate, {b})}); };
+    Expr left = Expr::one;
+    Expr lost = Expr::zero;
+    for (const Expr weight : weights) {
+      const Expr before = std::exchange(left, minus(left, weight));
+      lost = pool_.make(Op::add, {lost, minus(minus(before, left), weight)});
+    }
+    left = pool_.make(Op::add, {left, lost});
+    const Expr is_nothing = pool_.make(Op::less, {pool_.make(Op::abs, {left}), pool_.constant(1e-14)});
+    return pool_.make(Op::select, {is_nothing, Expr::zero, left});
   }
 
   void emit(Residual& residual, Rate rate, int target, const Cursor& at) {

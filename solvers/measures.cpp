@@ -141,17 +141,23 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
                                     Accuracy accuracy) {
   const std::vector<Measure>& measures = bench.network().measures;
   std::map<Expr, Batch> batches;
+  std::vector<Expr> stops;  // In the order of the measures, which no parameter changes.
+  const auto batch_for = [&](Expr stop) -> Batch& {
+    if (!batches.contains(stop)) stops.push_back(stop);
+    return batches[stop];
+  };
   for (const double time : times) {
-    if (bench.options().distribution) batches[Expr::zero].ask_distribution(time);
+    if (bench.options().distribution) batch_for(Expr::zero).ask_distribution(time);
     for (const int index : wanted) {
       const Measure& measure = measures[index];
       if (starts_late(measure)) continue;
       const Plan plan = plan_of(measure, bench.expressions());
-      batches[plan.stop].ask(plan.integrand, plan.reading, measure.until.value_or(time));
+      batch_for(plan.stop).ask(plan.integrand, plan.reading, measure.until.value_or(time));
       if (measure.from > 0) batches[plan.stop].ask(plan.integrand, plan.reading, measure.from);
     }
   }
-  for (auto& [stop, batch] : batches) batch.solve(bench, bench.chain(stop), accuracy);
+  bench.rewind();
+  for (const Expr stop : stops) batches[stop].solve(bench, bench.chain(stop), accuracy);
 
   std::vector<Answers> all(times.size());
   for (std::size_t t = 0; t < times.size(); ++t) {
@@ -179,7 +185,8 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
       if (!late.empty() || measure.from == 0) continue;
       Estimate before = at(measure.from);
       widen(before);
-      estimate = apply(Op::add, estimate, apply(Op::negate, before, before));
+      estimate = measure.until == measure.from ? Estimate::exactly(0)
+                                               : apply(Op::add, estimate, apply(Op::negate, before, before));
     }
   }
   return all;

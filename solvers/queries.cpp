@@ -52,14 +52,17 @@ double excess(const Estimate& result, double tolerance) {
                                                                 : result.error() / (tolerance * std::abs(result.value));
 }
 
-[[noreturn]] void refuse(const Query& query, const Estimate& result, double tolerance) {
-  if (std::isnan(result.value)) throw InputError(query.place, fmt::format("the result '{}' is undefined", query.name));
+[[noreturn]] void refuse(const Query& query, const Estimate& result, double time, double tolerance) {
+  const std::string when = time < infinity ? fmt::format(" at time {}", time) : "";
+  if (std::isnan(result.value))
+    throw InputError(query.place, fmt::format("the result '{}' is undefined{}", query.name, when));
   throw LimitError(query.place,
-                   fmt::format("'{}' could not be proved to a relative error of {}: it is about {:.6g}, and the best "
+                   fmt::format("'{}' could not be proved{} to a relative error of {}: it is about {:.6g}, and the best "
                                "bound on its error is {:.2g}",
-                               query.name, tolerance, result.value, result.error()),
-                   std::isfinite(result.error()) ? "a larger tolerance may be within reach"
-                                                 : "it may divide by a measure that is zero");
+                               query.name, when, tolerance, result.value, result.error()),
+                   std::isfinite(result.error())
+                       ? "a larger tolerance may be within reach"
+                       : "it may be too large for a double, or divide by a measure that is zero");
 }
 
 // Formulas can magnify the errors of their measures. Then the measures are solved again, more tightly.
@@ -75,19 +78,22 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
     std::vector<Answers> all = solve_measures(bench, used, times, accuracy);
     double worst = 0;
     std::pair<const Query*, Estimate> culprit;
+    double when = infinity;
     for (Answers& answers : all) {
       answers.means = evaluate_queries(network, answers.means);
       for (std::size_t i = 0; i < answers.means.size(); ++i) {
         const double factor = std::fmin(excess(answers.means[i], tolerance), infinity);
-        if (factor > worst)
-          std::tie(worst, culprit) = std::pair(factor, std::pair(&network.queries[i], answers.means[i]));
+        if (!(factor > worst)) continue;
+        worst = factor;
+        culprit = {&network.queries[i], answers.means[i]};
+        when = times[&answers - all.data()];
       }
     }
     if (worst == 0) return all;
     // So can classes whose means cancel.
     const bool is_final = is_plain(*culprit.first) && bench.space().closed_classes().count == 1;
     if (is_final || attempt == 4 || (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))
-      refuse(*culprit.first, culprit.second, tolerance);
+      refuse(*culprit.first, culprit.second, when, tolerance);
     before = worst;
     accuracy = accuracy / std::min(100 * worst, 1e6);
   }
@@ -169,11 +175,10 @@ std::optional<std::vector<double>> replay_queries(const Network& network, const 
   std::optional<std::vector<double>> values;
   options.resources.run([&] {
     const Lumping lumping = options.lumping ? lump(network, options.resources) : Lumping();
-    SolveOptions plain = options;
-    plain.distribution = false;
+
     Effort effort;
     try {
-      Workbench bench(lumping.network ? *lumping.network : network, plain, effort, &recall);
+      Workbench bench(lumping.network ? *lumping.network : network, options, effort, &recall);
       const std::vector<Answers> all =
           solve_measures(bench, measures_used(network), std::array{infinity}, {1e-13, aimed_floor});
       values.emplace();

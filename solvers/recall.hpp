@@ -9,19 +9,24 @@
 
 namespace peps {
 
+/// What derivatives need of one solve. It is empty if the chain was solved directly, which a replay does again.
+struct Record {
+  Vector distribution;
+  std::vector<Vector> adjoints;  ///< For each function f of mean m, a solution of Q w + f - m = 0.
+};
+
 /// Of one irreducible chain.
 struct ChainRecall {
   std::deque<Vector> distributions;  ///< The latest first, each adding up to 1.
   Vector hitting_times;              ///< The solution of the last certificate's problem, for `anchor`.
   std::size_t anchor = 0;
-  std::size_t scheme = 0;        ///< The first that was fast enough.
-  std::vector<Vector> adjoints;  ///< For each function f of mean m, a solution of Q w + f - m = 0.
+  std::size_t scheme = 0;      ///< The first that was fast enough.
+  std::deque<Record> records;  ///< One for each time that the measures solved it.
+  std::size_t replayed = 0;
   double restart_rate = 0;
   bool is_fresh = true;
 
-  [[nodiscard]] std::size_t vectors() const {
-    return distributions.size() + adjoints.size() + (hitting_times.size() > 0 ? 1 : 0);
-  }
+  [[nodiscard]] std::size_t vectors() const { return distributions.size() + (hitting_times.size() > 0 ? 1 : 0); }
 
   /// The combination of the distributions whose residual under q is least. Along a smooth sweep that extrapolates them,
   /// without knowing how the points are spaced.
@@ -32,7 +37,7 @@ struct Recall {
   enum class Mode : std::uint8_t {
     warm,    ///< Solves start from what is recalled.
     record,  ///< They also find the adjoints.
-    replay,  ///< Nothing is solved: means come from the adjoints, to first order in how the network differs.
+    replay,  ///< Nothing is iterated: means come from the adjoints, to first order in how the network differs.
   };
 
   Mode mode = Mode::warm;

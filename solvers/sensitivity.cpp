@@ -37,8 +37,9 @@ std::vector<Variation> differentiate(const Network& network, std::span<const Var
     }
     for (std::size_t i = 0; sides.size() == 2 && i < middle.size(); ++i) {
       const double rise = sides[1].at(i) - sides[0].at(i);
-      const bool is_smooth = std::abs(sides[1][i] - 2 * middle[i] + sides[0][i]) <=
-                             0.1 * std::abs(rise) + 1e-8 * std::abs(middle[i]) + 1e-15;
+      const bool is_smooth =
+          std::abs(sides[1][i] - 2 * middle[i] + sides[0][i]) <=
+          0.1 * std::abs(rise) + 1e-8 * std::abs(middle[i]) + std::min(1e-15, solution.results[i].error);
       if (is_smooth) solution.results[i].derivatives[variation.name] = rise / (2 * step);
     }
   }
@@ -49,13 +50,18 @@ std::vector<Variation> differentiate(const Network& network, std::span<const Var
 
 Solution solve_with_derivatives(const Network& network, std::span<const Variation> variations,
                                 const SolveOptions& options) {
+  SolveOptions plain = options;
+  plain.distribution = false;  // A replay makes only the solves that the results need.
   Recall recall{Recall::Mode::record};
-  Solution solution = std::move(solve_queries(network, std::array{infinity}, options, &recall)[0]);
-  const std::vector<Variation> unlumping = differentiate(network, variations, options, recall, solution);
+  Solution solution = std::move(solve_queries(network, std::array{infinity}, plain, &recall)[0]);
+  const std::vector<Variation> unlumping = differentiate(network, variations, plain, recall, solution);
+  if (options.distribution) {
+    recall.mode = Recall::Mode::warm;
+    solution.distribution = std::move(solve_queries(network, std::array{infinity}, options, &recall)[0].distribution);
+  }
   constexpr double most_unlumped = 1e6;
   if (unlumping.empty() || solution.states > most_unlumped) return solution;
-  SolveOptions plain = options;
-  plain.lumping = plain.distribution = false;
+  plain.lumping = false;
   recall = {Recall::Mode::record};
   solve_queries(network, std::array{infinity}, plain, &recall);
   differentiate(network, unlumping, plain, recall, solution);

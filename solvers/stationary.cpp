@@ -126,40 +126,49 @@ Stationary solve_stationary(const Descriptor& q, const Request& request, const S
   return StationarySolver(q, request, options, effort, recall).solve();
 }
 
-void record_adjoints(const Descriptor& q, const Request& request, const Stationary& solved, const SolveOptions& options,
-                     Effort& effort, ChainRecall& recall) {
+Record record_stationary(const Descriptor& q, const Request& request, const Stationary& solved,
+                         const SolveOptions& options, Effort& effort, bool is_hard) {
+  if (solved.bound.relative > 0 || q.size() == 1) return {};
   constexpr double working_vectors = 14;
   const auto size = static_cast<double>(q.size());
   const auto held = static_cast<double>(request.functions.size() + 2);
   options.resources.require((held + working_vectors) * size * sizeof(double), "finding the derivatives");
   const double vectors = options.resources.memory / size / sizeof(double) - held;
-  // A chain that was solved directly is small enough to be its own coarse chain.
-  const bool aggregates = recall.scheme > 0 || recall.distributions.empty();
-  recall.adjoints.clear();
-  recall.distributions.clear();
-  combine(recall.distributions.emplace_back(q.size()), {{1 / sum(solved.p), &solved.p}});
+  Record record{Vector(q.size()), {}};
+  combine(record.distribution, {{1 / sum(solved.p), &solved.p}});
   const std::vector<Scheme> schemes =
-      schemes_for(aggregates ? Method::aggregation : Method::automatic, q, vectors - IterativeSolver::held_vectors);
+      schemes_for(is_hard ? Method::aggregation : Method::automatic, q, vectors - IterativeSolver::held_vectors);
   auto scheme = schemes.begin();
   std::optional<IterativeSolver> solver;
   for (std::size_t i = 0; i < request.functions.size(); ++i) {
     std::optional<Vector> adjoint;
     if (solved.means[i].range.is_point()) adjoint.emplace(q.size());
     while (!adjoint) {
-      if (scheme == schemes.end()) throw LimitError("the solve for a derivative did not converge");
+      if (scheme == schemes.end())
+        throw LimitError("the solve for a derivative did not converge",
+                         "with the direct method, derivatives need no iteration");
       if (!solver) solver.emplace(q, request, options, effort, vectors, copy_of(solved.p), nullptr).use(*scheme);
-      adjoint = solver->adjoint(request.functions[i], recall.distributions[0]);
+      adjoint = solver->adjoint(request.functions[i], record.distribution);
       if (adjoint) break;
       solver.reset();
       ++scheme;
     }
-    recall.adjoints.push_back(std::move(*adjoint));
+    record.adjoints.push_back(std::move(*adjoint));
   }
+  return record;
 }
 
-Stationary replay_stationary(const Descriptor& q, const Request& request, const ChainRecall& recall) {
-  if (request.functions.size() != recall.adjoints.size()) throw Unlike();
-  PreciseVector p{copy_of(recall.distributions.at(0))};
+Stationary replay_stationary(const Descriptor& q, const Request& request, const SolveOptions& options,
+                             const Record& record) {
+  if (record.distribution.size() == 0) {
+    SolveOptions direct = options;
+    direct.method = Method::direct;
+    Effort effort;
+    const Request once{request.functions, [](std::span<const Estimate>, const ErrorBound&) { return true; }};
+    return solve_stationary(q, once, direct, effort, nullptr);
+  }
+  if (request.functions.size() != record.adjoints.size()) throw Unlike();
+  PreciseVector p{copy_of(record.distribution)};
   Vector residual(q.size());
   Vector values(q.size());
   q.multiply_precisely(Side::forward, p, residual, values);
@@ -167,7 +176,7 @@ Stationary replay_stationary(const Descriptor& q, const Request& request, const 
   for (std::size_t i = 0; i < request.functions.size(); ++i) {
     request.functions[i](values);
     const Weighing plain = weigh(p.high, values);
-    const double mean = plain.total.value() + weigh(residual, recall.adjoints[i]).total.value();
+    const double mean = plain.total.value() + weigh(residual, record.adjoints[i]).total.value();
     replayed.means.push_back({mean, {{mean, mean}}, {plain.least, plain.most}});
   }
   return replayed;

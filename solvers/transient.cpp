@@ -163,11 +163,13 @@ class Uniformisation {
     double wanted = question_.wants_distribution ? 0 : accuracy_.tolerance;
     for (const Estimate& mean : answers_[0].means)
       wanted = std::min(wanted, accuracy_.tolerance * std::abs(mean.value) / mean.range.magnitude());
-    try {
-      limit_ = long_run_means(bench_, chain_, {}, accuracy_, std::max(wanted / 16, 1e-14)).distribution;
-    } catch (const LimitError&) {
-      limit_.reset();  // Stepping on still gives an answer.
-    }
+    bench_.without_recall([&] {
+      try {
+        limit_ = long_run_means(bench_, chain_, {}, accuracy_, std::max(wanted / 16, 1e-14)).distribution;
+      } catch (const LimitError&) {
+        limit_.reset();  // Stepping on still gives an answer.
+      }
+    });
   }
 
   // Whether the answers are accurate enough, with a floor this many times higher.

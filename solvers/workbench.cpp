@@ -36,15 +36,31 @@ Stationary Workbench::solve(const Subchain& chain, const Request& request) {
   if (recall_ == nullptr) return solve_stationary(q, request, options_, effort_, nullptr);
   const std::array key{chain.states, chain.moving, chain.restart};
   if (recall_->mode == Recall::Mode::replay) {
-    if (!recall_->chains.contains(key)) throw Unlike();
-    return replay_stationary(q, request, recall_->chains.at(key));
+    const auto known = recall_->chains.find(key);
+    if (known == recall_->chains.end() || known->second.replayed == known->second.records.size()) throw Unlike();
+    return replay_stationary(q, request, options_, known->second.records[known->second.replayed++]);
   }
   ChainRecall& known = recall_->chains[key];
   known.is_fresh = true;
   known.restart_rate = chain.restart_rate;
   Stationary solved = solve_stationary(q, request, options_, effort_, &known);
-  if (recall_->mode == Recall::Mode::record) record_adjoints(q, request, solved, options_, effort_, known);
+  if (recall_->mode == Recall::Mode::record)
+    known.records.push_back(record_stationary(q, request, solved, options_, effort_, known.scheme > 0));
   return solved;
+}
+
+void Workbench::rewind() {
+  if (recall_ == nullptr) return;
+  for (auto& [key, known] : recall_->chains) {
+    known.replayed = 0;
+    if (recall_->mode == Recall::Mode::record) known.records.clear();
+  }
+}
+
+void Workbench::without_recall(const std::function<void()>& work) {
+  Recall* const kept = std::exchange(recall_, nullptr);
+  work();
+  recall_ = kept;
 }
 
 // A lumped state weighs as much as the states that it stands for: in proportion, one over the factorials of its counts.

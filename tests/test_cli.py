@@ -7,6 +7,7 @@ import pty
 import select
 import signal
 import subprocess
+from fractions import Fraction
 
 import pytest
 
@@ -139,3 +140,46 @@ def test_a_terminal_shows_progress_and_an_interrupted_sweep_keeps_the_old_file(p
     assert b"point 2 of 2" in shown
     assert file.read_text() == "old"
     assert json.loads((tmp_path / "rows.jsonl.partial").read_text())["states"] == 160
+
+
+def test_one_file_under_two_spellings_is_refused(peps, tmp_path):
+    done = peps("solve", QUEUE, "-o", tmp_path / "o.csv", "--save", f"{tmp_path}/./o.csv", status=2)
+    assert "overwrite" in done.stderr
+
+
+def test_rows_left_by_an_interrupted_run_outlive_the_next(peps, tmp_path):
+    (tmp_path / "k.csv").write_text("old")
+    (tmp_path / "k.csv.partial").write_text("rows")
+    peps("solve", QUEUE, "-D", "mu=-1", "-o", tmp_path / "k.csv", status=2)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"k.csv": "old", "k.csv.partial": "rows"}
+
+
+@pytest.mark.parametrize(
+    ("chance", "factors"), [(1, [0.3, 0.699999999999]), (0.99999999, [0.99999999]), (1, [1 - 5e-15])]
+)
+def test_a_nearly_sure_event_misses_by_the_exact_amount(peps, chance, factors):
+    arcs = " ".join(f"to (done) ok({factor!r})" for factor in factors)
+    text = f"""events loc ok ({chance}) priority 1; loc lose (1) priority 2;
+    network n (discrete) aut A stt s {arcs} to (lost) lose stt done stt lost results r = reach(st A == lost);"""
+    result = lines(peps("solve", "-", "--json", text=text))[0]["results"]["r"]
+    assert abs(result["value"] - (1 - Fraction(chance) * sum(map(Fraction, factors)))) <= result["error"] < 1e-19
+
+
+def derivatives(peps, *arguments):
+    [line] = lines(peps("solve", QUEUE, "--sensitivity", "--json", *arguments))
+    return {name: result.get("derivatives", {}) for name, result in line["results"].items()}
+
+
+@pytest.mark.parametrize("method", [[], ["--method", "bicgstab"]])
+def test_results_that_share_a_chain_keep_their_own_derivatives(peps, method):
+    results = ["--result", "t=time_to(st Q == 3)", "--result", "w=accumulated(st Q, st Q >= 3)"]
+    found = derivatives(peps, "-D", "K=3", *results, *method)
+    assert found["t"]["lambda"] == pytest.approx(-23)  # Of 3/l + 2m/l^2 + m^2/l^3.
+
+
+def test_derivatives_of_rare_events_and_long_horizons(peps):
+    found = derivatives(
+        peps, "-D", "K=60", "--result", "t=time_to(st Q == K)", "--result", "a=accumulated(st Q, 0, 1000)"
+    )
+    assert found["t"]["mu"] == pytest.approx(sum((60 - i) * i * 2.0 ** (i - 1) for i in range(60)))
+    assert found["a"]["mu"] == pytest.approx(-1000, rel=0.02)
