@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import threading
@@ -53,10 +54,9 @@ class Run:
     answer: dict[str, Any]
 
 
-def solve(arguments: str, limit: float = 600) -> Run | None:
+def timed(command: list[str], limit: float) -> Run | None:
     """One whole process; None if it gives no answer within the limit."""
     start = time.perf_counter()
-    command = [str(ROOT / "build/bin/peps"), "solve", "--json", *arguments.split()]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         timer = threading.Timer(limit, process.kill)
         timer.start()
@@ -64,7 +64,12 @@ def solve(arguments: str, limit: float = 600) -> Run | None:
         output = process.stdout.read()
         timer.cancel()
         _, status, usage = os.wait4(process.pid, 0)
-    return Run(time.perf_counter() - start, 1024 * usage.ru_maxrss, json.loads(output)) if status == 0 else None
+    seconds = time.perf_counter() - start
+    return Run(seconds, 1024 * usage.ru_maxrss, json.loads(output.splitlines()[-1])) if status == 0 else None
+
+
+def solve(arguments: str, limit: float = 600) -> Run | None:
+    return timed([str(ROOT / "build/bin/peps"), "solve", "--json", *shlex.split(arguments)], limit)
 
 
 def best_of(repeats: int, arguments: str, limit: float = 600) -> Run | None:
