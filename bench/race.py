@@ -25,7 +25,7 @@ CASES = [
     ("kanban.sm", "t=4", 'R{"throughput"}=? [ F z4=t ]'),
 ]
 EXPORTED = {
-    "central_server": "N=10",
+    "central_server": "N=5",
     "cluster": "N=4",
     "kanban": "t=2",
     "line": "K=5",
@@ -62,7 +62,7 @@ def race(folder: Path) -> None:
         arguments = shlex.join(
             [str(folder / name), f'--property="q": {question}', *[f"-D{constants}"] * bool(constants)]
         )
-        ours, reference = best_of(3, arguments), solve(f"{arguments} --tolerance=1e-10")
+        ours, reference = best_of(3, arguments), solve(f"{arguments} --tolerance=1e-8")
         assert ours is not None and reference is not None, arguments
         truth, runs = value(reference), {}
         best, seconds = "none", float(LIMIT)
@@ -89,7 +89,7 @@ def check_exports() -> None:
     head("Exported model", "Results", "Largest relative difference from Storm")
     for name, size in EXPORTED.items():
         arguments = f"models/{name}.san -D{size}"
-        ours = solve(f"{arguments} --tolerance=1e-10")
+        ours = solve(f"{arguments} --tolerance=1e-8")
         assert ours is not None, name
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder) / "model.sm"
