@@ -105,8 +105,11 @@ def compare_methods() -> None:
         default = best_of(3, model)
         assert default is not None, model
         # A method that takes half as long again as the default cannot be the best, so it is stopped.
-        runs = {method: best_of(3, f"{model} --method={method}", 1.5 * default.seconds + 0.1) for method in METHODS}
-        seconds, best = min((run.seconds, method) for method, run in runs.items() if run is not None)
+        limit = 1.5 * default.seconds + 0.1
+        runs = {method: best_of(3, f"{model} --method={method}", limit) for method in METHODS}
+        seconds, best = min(
+            ((run.seconds, method) for method, run in runs.items() if run), default=(limit, "none within")
+        )
         proofs.append(share(default, "proof_seconds"))
         row(
             label(model),

@@ -43,13 +43,13 @@ std::vector<Scheme> schemes_for(Method method, const Descriptor& q, double vecto
   const bool is_even = share > 0.47 && share < 0.53;
   const Smoother alternating{{up, down}, paired};
   const Smoother several = is_even ? alternating : Smoother{{order, order}, paired};
-  const Smoother around{{up, down, up, down}, paired};
+  const Smoother around{{up, down, up, down, up, down, up, down}, paired};  // A coarse solve costs several sweeps.
   const int depth = static_cast<int>(std::clamp(vectors - 4, 2.0, 30.0));
   const bool is_stiff = q.least_rate < 1e-5 * q.greatest_rate;
   std::vector<Scheme> schemes;
   switch (method) {
     case Method::automatic:
-      schemes = {{Method::bicgstab, several, bicgstab(), is_stiff ? 600.0 : 2400.0},
+      schemes = {{Method::bicgstab, several, bicgstab(), is_stiff ? 600.0 : 2000.0},
                  {Method::aggregation, around, bicgstab(), 8000},
                  {Method::aggregation, around, gmres(depth), 20000},
                  {Method::bicgstab, {{order}}, bicgstab(), 50000},
