@@ -16,8 +16,12 @@ namespace {
 class SlotTransitions final : public Transitions {
  public:
   SlotTransitions(const Network& network, Detail detail, std::optional<int> required)
-      : Transitions(network, detail), required_(required), parties_(network.automata.size()) {
+      : Transitions(network, detail),
+        required_(required),
+        parties_(network.automata.size()),
+        concerned_(network.automata.size()) {
     for (const int event : events_that_matter(network)) add_event(network.events[event], event);
+    for (RangeIndex& index : concerned_) index.finish();
   }
 
  private:
@@ -90,6 +94,12 @@ class SlotTransitions final : public Transitions {
         track(arc.weight, level);
       }
       party.index.finish();
+      const int number = static_cast<int>(parties_[level].size()) - 1;
+      if (event.participants.size() > 1 || index == required_) {
+        concerned_[level].add({0, sizes_[level] - 1}, number);
+      } else {
+        for (const Arc& arc : party.arcs) concerned_[level].add(arc.from, number);
+      }
       last_level_ = std::max(last_level_, level);
     }
   }
@@ -124,7 +134,10 @@ class SlotTransitions final : public Transitions {
     for (Open& open : residual.open) {
       if (open.miss) open.miss = pool_.bind(*open.miss, at.level, at.state);
     }
-    take(0, std::move(residual), rate, at.state, at);
+    Few<int> agenda = concerned_[at.level].at(at.state);
+    std::ranges::sort(agenda);
+    agenda.erase(std::unique(agenda.begin(), agenda.end()), agenda.end());
+    take({agenda.data(), agenda.size()}, std::move(residual), rate, at.state, at);
   }
 
   // The arcs that a party can take from `now`, given that the slot began in `before`.
@@ -135,13 +148,13 @@ class SlotTransitions final : public Transitions {
     return arcs;
   }
 
-  // The automaton, now in state `now`, meets its events from number `next` on.
-  void take(std::size_t next, Residual residual, Rate rate, int now, const Cursor& at) {
-    if (next == parties_[at.level].size()) {
+  // The automaton, now in state `now`, meets the events left on its agenda.
+  void take(std::span<const int> agenda, Residual residual, Rate rate, int now, const Cursor& at) {
+    if (agenda.empty()) {
       emit(residual, rate, now, at);
       return;
     }
-    const Party& party = parties_[at.level][next];
+    const Party& party = parties_[at.level][agenda.front()];
     const auto current = [&](Expr e) {
       return pool_[e].first_variable < at.level ? residual.slots[slot_of_.at(e)] : pool_.bind(e, at.level, at.state);
     };
@@ -161,7 +174,7 @@ class SlotTransitions final : public Transitions {
       Rate product = rate;
       if (!multiply(fired, product, weight(chance), at) || !multiply(fired, product, weight(weights[i]), at)) continue;
       if (!party.is_last) fired.open.push_back({party.event, std::nullopt});
-      take(next + 1, std::move(fired), product, target_of(party.arcs[arcs[i]]), at);
+      take(agenda.subspan(1), std::move(fired), product, target_of(party.arcs[arcs[i]]), at);
     }
     if (!miss || party.event == required_) return;
     if (const Expr left = left_by(weights); left == Expr::one) {
@@ -173,7 +186,7 @@ class SlotTransitions final : public Transitions {
     if (party.is_first && chance != Expr::one && miss != Expr::one) ++rate.roundings;
     if (!party.is_last) residual.open.push_back({party.event, miss});
     if (multiply(residual, rate, weight(party.is_last ? *miss : Expr::one), at))
-      take(next + 1, std::move(residual), rate, now, at);
+      take(agenda.subspan(1), std::move(residual), rate, now, at);
   }
 
   Expr complement(Expr chance) { return pool_.plus(pool_.make(Op::negate, {chance}), 1); }
@@ -212,6 +225,7 @@ class SlotTransitions final : public Transitions {
 
   std::optional<int> required_;
   std::vector<std::vector<Party>> parties_;  // By automaton, from the strongest.
+  std::vector<RangeIndex> concerned_;        // By automaton: the parties that matter in each state.
   int last_level_ = 0;
   Residual root_;
   std::unordered_map<Expr, std::size_t> slot_of_;
