@@ -143,7 +143,8 @@ std::vector<std::string> StateSpace::warnings() {
 }
 
 // A state is in a closed class if all its descendants lead back to it. If not, those that do not are a smaller closed
-// set to look in, and drawing from it at random halves a long transient stretch each time.
+// set to look in, and drawing from it at random halves a long transient stretch each time. Each search begins at the
+// first state left, since random holes would make the diagram of what is left as wide as the classes are many.
 ClosedClasses StateSpace::find_closed_classes() {
   constexpr std::size_t most_cycles = 100'000;
   ClosedClasses classes;
@@ -156,7 +157,7 @@ ClosedClasses StateSpace::find_closed_classes() {
   std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same order on every run.
   for (Set candidates = unexplained; candidates != Set::empty;) {
     const double rank = std::fmin(diagram_.count(candidates), 1e300) * std::generate_canonical<double, 32>(random);
-    seed = diagram_.singleton(diagram_.unrank(candidates, std::floor(rank)));
+    seed = diagram_.singleton(diagram_.unrank(candidates, candidates == unexplained ? 0 : std::floor(rank)));
     const Set ahead = explorer_.descendants(seed);
     candidates = diagram_.subtract(ahead, explorer_.ancestors(ahead, seed));
     if (candidates != Set::empty) continue;
