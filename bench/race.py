@@ -93,7 +93,7 @@ def check_exports() -> None:
         assert ours is not None, name
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder) / "model.sm"
-            export = [ROOT / "build/bin/peps", "export", *arguments.split(), "--to=prism", "-o", model]
+            export = [str(ROOT / "build/bin/peps"), "export", *arguments.split(), "--to=prism", "-o", str(model)]
             subprocess.run(export, cwd=ROOT, check=True)
             errors = []
             for result, found in ours.answer["results"].items():

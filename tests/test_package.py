@@ -16,7 +16,8 @@ from peps import InputError, LimitError, ModelWarning, _options, examples, load,
 
 MACHINES = """dialect modern; identifiers N = 3; a = 1;
 events loc fail (a); loc mend (3);
-network n (continuous) aut M[1..N] stt up to (down) fail stt down to (up) mend aut Q stt n[0..1] to (++) fail to (--) mend
+network n (continuous) aut M[1..N] stt up to (down) fail stt down to (up) mend
+aut Q stt n[0..1] to (++) fail to (--) mend
 results down = nb down;"""
 
 
