@@ -54,6 +54,6 @@ struct CheckOptions {
   Resources resources = {};
 };
 
-Findings check(const Network& network, const CheckOptions& options = {});
+Findings check(const Network& original, const CheckOptions& options = {});
 
 }  // namespace peps

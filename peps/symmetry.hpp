@@ -54,8 +54,8 @@ class Symmetry {
   std::optional<std::uint32_t> find(const Node& node, std::span<std::uint32_t> children, bool adds);
   std::uint32_t add(Node node, std::vector<std::uint32_t> children);
   std::uint32_t add(Expr e);
-  std::uint32_t add(const Event& event);
-  std::uint32_t add(const Invariant& invariant);
+  std::uint32_t add(const Event& each);
+  std::uint32_t add(const Invariant& each);
   void link_parents();
   [[nodiscard]] std::vector<std::uint64_t> signatures() const;
   std::optional<std::uint32_t> first_casualty(int a, int b);
