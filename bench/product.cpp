@@ -7,7 +7,7 @@
 
 #include "peps/compiler.hpp"
 #include "peps/lumping.hpp"
-#include "peps/state_space.hpp"
+#include "peps/rotation.hpp"
 
 namespace peps {
 namespace {
@@ -112,8 +112,9 @@ double measure(std::span<const std::string> words) {
     label += ' ' + word;
   }
   const Network written = load(words[0]).network(grid[0]);
-  const Network network = lump(written).network.value_or(written);
+  const Network lumped = lump(written).network.value_or(written);
   const Resources resources;
+  const Network network = rotate(lumped, best_rotation(StateSpace(lumped, resources), Use::products, resources));
   const StateSpace space(network, resources);
   const Descriptor q = Compiler(network, space.diagram(), resources).compile({space.reachable()});
   const Csr csr(q);

@@ -1,32 +1,11 @@
 #include "compiler.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "assembler.hpp"
 
 namespace peps {
 namespace {
-
-// The cut that makes the least to store: links for each prefix, and tiles for each distinct set of suffixes.
-int best_cut(const Diagram& diagram, Set states) {
-  constexpr double cost_of_a_block = 8;  // In states of a tile. It also costs time in every product.
-  std::unordered_map<Set, double> prefixes{{states, 1}};
-  int best = 0;
-  double least = infinity;
-  for (int level = 0; level < diagram.levels(); ++level) {
-    double cost = 0;
-    std::unordered_map<Set, double> longer;
-    for (const auto& [node, count] : prefixes) {
-      cost += cost_of_a_block * count + diagram.count(node);
-      for (const Diagram::Edge& edge : diagram.edges(node)) longer[edge.child] += count * edge.states.size();
-    }
-    // Below this size a descriptor is small whatever the cut, and longer blocks run faster.
-    if (cost < least && least > max_block_size) std::tie(best, least) = std::pair(level, cost);
-    prefixes = std::move(longer);
-  }
-  return best;
-}
 
 class Builder {
  public:
@@ -231,6 +210,21 @@ class Builder {
 
 }  // namespace
 
+// What is stored is links for each prefix, and tiles for each distinct set of suffixes.
+Cut best_cut(const Diagram& diagram, Set states, double affordable) {
+  constexpr double cost_of_a_block = 8;  // In states of a tile. It also costs time in every product.
+  const std::vector<std::vector<Set>> nodes = diagram.nodes_by_level(states);
+  const std::vector<double> prefixes = diagram.count_prefixes(states);
+  Cut best{0, infinity};
+  for (int level = 0; level < diagram.levels(); ++level) {
+    double cost = cost_of_a_block * prefixes[level];
+    for (const Set node : nodes[level]) cost += diagram.count(node);
+
+    if (cost < best.cost && best.cost > affordable) best = {level, cost};
+  }
+  return best;
+}
+
 double Compiler::total_rate(const Steps& steps, int level, const State& state) {
   double total = 0;
   for (const Step& step : steps) {
@@ -250,7 +244,8 @@ double Compiler::exit_rate(const State& state) {
 }
 
 Descriptor Compiler::compile(const Subchain& chain, std::optional<int> cut) {
-  return Builder(diagram_, *transitions_, resources_, chain, cut ? *cut : best_cut(diagram_, chain.states)).build();
+  return Builder(diagram_, *transitions_, resources_, chain, cut ? *cut : best_cut(diagram_, chain.states).level)
+      .build();
 }
 
 }  // namespace peps

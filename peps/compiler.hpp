@@ -22,13 +22,21 @@ struct Subchain {
   double restart_rate = 1;  ///< A power of two, so that it adds no rounding.
 };
 
+struct Cut {
+  int level;    ///< The number of automata in the prefix.
+  double cost;  ///< The size of the descriptor, in states of a tile.
+};
+
+/// The cut that makes the descriptor smallest, or else the first whose cost is affordable: longer blocks run faster.
+Cut best_cut(const Diagram& diagram, Set states, double affordable = max_block_size);
+
 /// Compiles any number of subchains of one network. Its arguments must outlive it.
 class Compiler {
  public:
   Compiler(const Network& network, const Diagram& diagram, const Resources& resources)
       : diagram_(diagram), resources_(resources), transitions_(make_transitions(network, Detail::rates)) {}
 
-  /// `cut` is the number of automata in the prefix; by default, the one that makes the descriptor smallest.
+  /// `cut` is the number of automata in the prefix; by default, the best.
   Descriptor compile(const Subchain& chain, std::optional<int> cut = std::nullopt);
 
   /// The rate at which one state is left.

@@ -17,6 +17,10 @@ namespace {
 
 using Link = Descriptor::Link;
 
+// A lambda has the instruction set of its target only if it says so.
+#undef PEPS_KERNEL
+#define PEPS_KERNEL __attribute__((always_inline)) HWY_ATTR
+
 // One value for each state of a block, with room for packs that overhang it.
 class Buffer {
  public:
@@ -54,6 +58,31 @@ HWY_INLINE Pack add_streams(std::span<const Stream> streams, std::size_t i, Pack
   return value;
 }
 
+// Calls `body(i, value)` for each pack of a block in turn, with `start` plus the streams there. Several packs share one
+// trip through the list of streams, if the registers hold them.
+template <Order order, class Body>
+HWY_INLINE void for_each_pack(std::span<const Stream> streams, double start, std::size_t size, const Body& body) {
+  constexpr std::size_t group = std::max<std::size_t>(1, 4 / Pack::count);
+  const std::size_t packs = round_up_to_packs(size) / pack_size;
+  const auto nth = [packs](std::size_t n) { return pack_size * (order == Order::ascending ? n : packs - 1 - n); };
+  std::size_t n = 0;
+  for (; n + group <= packs; n += group) {
+    Pack values[group];  // NOLINT(modernize-avoid-c-arrays): as in Pack.
+    for (Pack& value : values) value = broadcast(start);
+    for (const Stream& stream : streams) {
+      const Pack coefficient = broadcast(stream.coefficient);
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < group; ++k) {
+        prefetch<order>(stream.data + nth(n + k));
+        values[k] = multiply_add(coefficient, load(stream.data + nth(n + k)), values[k]);
+      }
+    }
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < group; ++k) body(nth(n + k), values[k]);
+  }
+  for (; n < packs; ++n) body(nth(n), add_streams<order>(streams, nth(n), broadcast(start)));
+}
+
 // What the pass over one block reads. Vector stores may alias anything, so this is held by value to stay in registers.
 struct Pass {
   std::size_t size;
@@ -62,13 +91,12 @@ struct Pass {
   const std::uint32_t* first_of_pack;
   const double* values;
   double own_coefficient;
+
   double exit_constant;
   std::uint32_t exit_terms;
   std::array<Stream, Descriptor::Exits::most_terms> exits;
 
-  template <Order order = Order::ascending>
-  [[nodiscard]] HWY_INLINE Pack inflow(std::size_t i, const double* x) const {
-    const Pack rest = add_streams<order>(streams, i, broadcast(0));
+  [[nodiscard]] HWY_INLINE Pack inflow(std::size_t i, const double* x, const Pack& rest) const {
     if (diagonals == nullptr) return rest;
     const Diagonal* d = diagonals + first_of_pack[i / pack_size];
     const Diagonal* const end = diagonals + first_of_pack[i / pack_size + 1];
@@ -108,11 +136,12 @@ class Worker {
     const Pass pass = pass_over(block);
     const Pack keep = broadcast(product.keep);
     const Pack scale = broadcast(product.scale);
-    for (std::size_t i = 0; i < pass.size; i += pack_size) {
+    for_each_pack<Order::ascending>(pass.streams, 0, pass.size, [&](std::size_t i, const Pack& rest) PEPS_KERNEL {
       prefetch<Order::ascending>(x + i);
       prefetch<Order::ascending>(y + i);
-      store(multiply_add(keep - scale * pass.exit(i), load(x + i), scale * pass.inflow(i, x)), y + i, pass.size - i);
-    }
+      store(multiply_add(keep - scale * pass.exit(i), load(x + i), scale * pass.inflow(i, x, rest)), y + i,
+            pass.size - i);
+    });
   }
 
   // The blocks within [first_fresh, last_fresh) have been swept already, and are read from y.
@@ -120,6 +149,7 @@ class Worker {
   HWY_NOINLINE void sweep(std::size_t block, const Sweep& sweep, std::size_t first_fresh, std::size_t last_fresh) {
     first_fresh_ = first_fresh;
     last_fresh_ = last_fresh;
+
     prepare(block);
     if (sweep.b != nullptr) streams_.push_back({1, sweep.b->data() + start_});
     const Pass pass = pass_over(block);
@@ -128,22 +158,20 @@ class Worker {
     double* const current = scratch_.data();
     for (std::size_t i = 0; i < pass.size; i += pack_size) store(load(x + i), current + i);
     if (!own_->entries.empty()) {
-      sweep_entries<order>(pass_over(block), current, sweep.relaxation);
+      sweep_entries<order>(pass_over(block), current, sweep);
       return;
     }
     const Pack relaxation = broadcast(sweep.relaxation);
     const Pack remainder = broadcast(1 - sweep.relaxation);
-    const std::size_t packed = round_up_to_packs(pass.size);
-    for (std::size_t step = 0; step < packed; step += pack_size) {
-      const std::size_t i = order == Order::ascending ? step : packed - pack_size - step;
+    for_each_pack<order>(pass.streams, sweep.constant, pass.size, [&](std::size_t i, const Pack& rest) PEPS_KERNEL {
       prefetch<order>(y + i);
       prefetch<order>(x + i, pass.size);
       Pack value =
-          multiply_add(pass.inflow<order>(i, current), relaxation / pass.exit(i), remainder * load(current + i));
+          multiply_add(pass.inflow(i, current, rest), relaxation / pass.exit(i), remainder * load(current + i));
       if (HWY_UNLIKELY(pass.size - i < pack_size)) value = head(value, pass.size - i);
       store(value, current + i);
       store(value, y + i, pass.size - i);
-    }
+    });
   }
 
  private:
@@ -229,9 +257,10 @@ class Worker {
 
   // A block whose own tile is a list of entries is swept one state at a time.
   template <Order order>
-  void sweep_entries(const Pass& pass, double* current, double relaxation) {
+  void sweep_entries(const Pass& pass, double* current, const Sweep& sweep) {
+    const double relaxation = sweep.relaxation;
     for (std::size_t i = 0; i < size_; i += pack_size) {
-      store(pass.inflow(i, current), sums_.data() + i);
+      store(add_streams(pass.streams, i, broadcast(sweep.constant)), sums_.data() + i);
       store(broadcast(relaxation) / pass.exit(i), weights_.data() + i);
     }
     const std::span<const TileEntry> entries = own_->entries;
@@ -312,11 +341,18 @@ void Descriptor::for_each_share(Side side, int shares_per_thread, const std::fun
     return share == shares ? blocks()
                            : std::ranges::lower_bound(before, before.back() * share / shares) - before.begin();
   };
-  tbb::parallel_for(0, shares, [&](int share) { work({boundary(share), boundary(share + 1)}); });
+  const auto run = [&](int share) { work({boundary(share), boundary(share + 1)}); };
+  if (shares <= threads) {
+    tbb::parallel_for(0, shares, run, tbb::static_partitioner());
+  } else {
+    tbb::parallel_for(0, shares, run);
+  }
 }
 
 void Descriptor::multiply(const Product& product, const Vector& x, Vector& y) const {
-  for_each_share(product.side, 16, [&](Chunk run) {
+  // While the vectors fit the cores' own caches, each thread keeps to one share, which then stays in its cache.
+  constexpr std::size_t cached_states = 1U << 18U;
+  for_each_share(product.side, size() < cached_states ? 1 : 16, [&](Chunk run) {
     HWY_DYNAMIC_DISPATCH(multiply_blocks)(*this, product, x, y, run);
   });
 }

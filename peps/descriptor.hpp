@@ -32,6 +32,7 @@ struct Sweep {
   Order order = Order::ascending;
   const Vector* b = nullptr;  ///< Zero if absent.
   double relaxation = 1;
+  double constant = 0;  ///< Added to every entry of b.
 };
 
 /// A vector held as the sum of two, for twice the precision. `low` may be empty.

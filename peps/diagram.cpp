@@ -1,5 +1,7 @@
 #include "diagram.hpp"
 
+#include <unordered_map>
+
 #include <fmt/core.h>
 
 namespace peps {
@@ -120,6 +122,20 @@ std::vector<std::vector<Set>> Diagram::nodes_by_level(Set set) const {
     nodes.push_back(std::move(children));
   }
   return nodes;
+}
+
+std::vector<double> Diagram::count_prefixes(Set set) const {
+  std::vector<double> counts(levels());
+  std::unordered_map<Set, double> paths{{set, 1}};
+  for (double& total : counts) {
+    std::unordered_map<Set, double> longer;
+    for (const auto& [node, count] : paths) {
+      total += count;
+      for (const Edge& edge : edges(node)) longer[edge.child] += count * edge.states.size();
+    }
+    paths = std::move(longer);
+  }
+  return counts;
 }
 
 }  // namespace peps

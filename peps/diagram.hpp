@@ -112,6 +112,8 @@ class Diagram {
 
   /// The nodes that make up a set, by level, down to the one that holds `Set::unit`.
   [[nodiscard]] std::vector<std::vector<Set>> nodes_by_level(Set set) const;
+  /// By level: in how many ways the set's members can begin before it.
+  [[nodiscard]] std::vector<double> count_prefixes(Set set) const;
 
  private:
   enum class Operation : std::uint32_t { unite, intersect, subtract };

@@ -53,31 +53,41 @@ Partition pair_up(const std::vector<double>& traffic, const Flows& for_each_flow
   return result;
 }
 
-// The chain whose rates are the total flows between groups.
+struct Flow {
+  int from;
+  int to;
+  double amount;
+};
+
+// One flow for each pair of groups.
 template <class Flows>
-SparseChain collect(int groups, const Flows& for_each_flow) {
-  struct Flow {
-    int to;
-    int next;  // In the list of flows from the same group.
-    double amount;
-  };
+std::vector<Flow> add_up(const Flows& for_each_flow) {
   std::vector<Flow> flows;
-  std::vector<int> latest(groups, -1);
   InternTable table;
-  std::vector<int> sources;
   for_each_flow([&](int from, int to, double amount) {
-    const auto equal = [&](std::uint32_t id) { return flows[id].to == to && sources[id] == from; };
+    const auto equal = [&](std::uint32_t id) { return flows[id].to == to && flows[id].from == from; };
     const std::uint32_t id = table.intern(Hasher().add(from, to).value(), equal, [&] {
-      flows.push_back({to, std::exchange(latest[from], static_cast<int>(flows.size())), 0});
-      sources.push_back(from);
+      flows.push_back({from, to, 0});
       return flows.size() - 1;
     });
     flows[id].amount += amount;
   });
+  return flows;
+}
+
+// The chain whose rates are the total flows between groups.
+template <class Flows>
+SparseChain collect(int groups, const Flows& for_each_flow) {
+  const std::vector<Flow> flows = add_up(for_each_flow);
   SparseChain chain;
-  for (int group = 0; group < groups; ++group) {
-    for (int id = latest[group]; id >= 0; id = flows[id].next) chain.add(flows[id].to, flows[id].amount);
-    chain.end_row();
+  chain.first.assign(groups + 1, 0);
+  for (const Flow& flow : flows) ++chain.first[flow.from];
+  std::partial_sum(chain.first.begin(), chain.first.end(), chain.first.begin());
+  chain.columns.resize(flows.size());
+  chain.values.resize(flows.size());
+  for (const Flow& flow : flows) {
+    chain.columns[--chain.first[flow.from]] = flow.to;
+    chain.values[chain.first[flow.from]] = flow.amount;
   }
   return chain;
 }
@@ -92,15 +102,37 @@ auto flows_between(const SparseChain& chain, const std::vector<int>& group_of) {
   };
 }
 
-auto flows_between(const Descriptor& q, const Vector& p, const std::vector<int>& group_of, const Resources& resources) {
-  return [&](const auto& visit) {
-    for (std::size_t block = 0; block < q.blocks(); ++block) {
-      if (block % 256 == 0) resources.report("aggregating");
+auto flows_between(const Descriptor& q, const Vector& p, const std::vector<int>& group_of, Chunk blocks) {
+  return [&, blocks](const auto& visit) {
+    for (std::size_t block = blocks.first; block < blocks.last; ++block) {
       q.for_each_transition(block, [&](std::size_t from, std::size_t to, double rate) {
         if (group_of[from] != group_of[to]) visit(group_of[from], group_of[to], std::max(p[from] * rate, 1e-290));
       });
     }
   };
+}
+
+// Runs of blocks are summed apart, in parallel and in tables that stay in the cache, and then together.
+SparseChain collect_fine(int groups, const Descriptor& q, const Vector& p, const std::vector<int>& group_of,
+                         const Resources& resources) {
+  constexpr std::size_t states_in_a_run = 1U << 15U;
+  constexpr std::size_t runs_at_once = 64;
+  const std::size_t runs = q.size() / states_in_a_run + 1;
+  const auto boundary = [&](std::size_t run) -> std::size_t {
+    return std::ranges::lower_bound(q.starts, std::min(run * states_in_a_run, q.size())) - q.starts.begin();
+  };
+  return collect(groups, [&](const auto& visit) {
+    for (std::size_t first = 0; first < runs; first += runs_at_once) {
+      resources.report("aggregating");
+      std::vector<std::vector<Flow>> parts(std::min(runs_at_once, runs - first));
+      tbb::parallel_for(std::size_t{0}, parts.size(), [&](std::size_t i) {
+        parts[i] = add_up(flows_between(q, p, group_of, {boundary(first + i), boundary(first + i + 1)}));
+      });
+      for (const std::vector<Flow>& part : parts) {
+        for (const Flow& flow : part) visit(flow.from, flow.to, flow.amount);
+      }
+    }
+  });
 }
 
 std::vector<int> singletons(std::size_t size) {
@@ -129,35 +161,39 @@ Aggregation::Aggregation(const Descriptor& q, Vector& p, const Resources& resour
   };
 
   // The first passes read the descriptor, until the chain between the groups is small enough to store.
-  const auto fine_flows = flows_between(q, p, group_of_, resources);
+  const auto fine_flows = flows_between(q, p, group_of_, {0, q.blocks()});
   constexpr double stored_anyway = 1e5;
   while (static_cast<double>(traffic.size()) / size * q.transitions > std::max(size / 2, stored_anyway)) {
+    resources.report("aggregating");
     Partition merged = pair_up(traffic, fine_flows);
     merge(merged);
   }
-  SparseChain coarse = collect(static_cast<int>(traffic.size()), fine_flows);
+  SparseChain coarse = collect_fine(static_cast<int>(traffic.size()), q, p, group_of_, resources);
 
   // Then groups merge until factoring their chain costs some dozens of sweeps, and solving it less than one.
   for (const double budget = q.transitions + 1e5;;) {
     if (static_cast<double>(coarse.values.size()) <= budget / 16) {
       plan_ = plan_elimination(coarse);
-      if (plan_.operations <= 20 * budget && plan_.fill <= budget / 8) break;
+      if (plan_.operations <= 8 * budget && plan_.fill <= budget / 8) break;
     }
     const std::vector<int> each = singletons(traffic.size());
     Partition merged = pair_up(traffic, flows_between(coarse, each));
     coarse = collect(merged.size(), flows_between(coarse, merged.group_of));
     merge(merged);
   }
-  balance(std::move(coarse), p);
+  coarse_ = std::move(coarse);
+  balance(p);
 }
 
 double Aggregation::reweigh(Vector& p) {
   make_positive(p);
-  return balance(collect(static_cast<int>(groups()), flows_between(q_, p, group_of_, resources_)), p);
+  coarse_ = collect_fine(static_cast<int>(groups()), q_, p, group_of_, resources_);
+  return balance(p);
 }
 
-// Weighting each group by the coarse solution balances the flows. The heaviest group is then the one held fixed.
-double Aggregation::balance(SparseChain coarse, Vector& p) {
+// Weighting each group by the coarse solution balances the flows.
+double Aggregation::balance(Vector& p) {
+  SparseChain& coarse = coarse_;
   std::vector<double> factors(groups());
   solve_directly(coarse, plan_, factors, resources_);
   std::vector<double> mass(groups());
@@ -174,11 +210,16 @@ double Aggregation::balance(SparseChain coarse, Vector& p) {
     moved += mass[group] * std::abs(factors[group] / total - 1) / 2;
     mass[group] *= factors[group];
   }
-  std::vector<int> order = plan_.order;
-  const auto heaviest = std::ranges::find(order, std::ranges::max_element(mass) - mass.begin());
-  std::rotate(heaviest, heaviest + 1, order.end());
-  factors_.emplace(coarse, std::move(order), resources_);
+  heaviest_ = static_cast<int>(std::ranges::max_element(mass) - mass.begin());
   return moved;
+}
+
+// The heaviest group is the one held fixed.
+void Aggregation::factor() {
+  std::vector<int> order = plan_.order;
+  const auto heaviest = std::ranges::find(order, heaviest_);
+  std::rotate(heaviest, heaviest + 1, order.end());
+  factors_.emplace(std::exchange(coarse_, {}), std::move(order), resources_);
 }
 
 void Aggregation::correct(Side side, const Vector& r, Vector& x) const {

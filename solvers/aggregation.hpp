@@ -23,19 +23,24 @@ class Aggregation {
   /// Does the same for a later `p`, with the same groups. Returns how much of the probability that moved.
   double reweigh(Vector& p);
 
+  /// Makes ready to correct, with the last weights.
+  void factor();
+
   /// Adds to x the coarse solution d of d Q + r = 0, or Q d + r = 0.
   void correct(Side side, const Vector& r, Vector& x) const;
 
   [[nodiscard]] std::size_t groups() const { return plan_.order.size(); }
 
  private:
-  double balance(SparseChain coarse, Vector& p);
+  double balance(Vector& p);
 
   const Descriptor& q_;
   const Resources& resources_;
   EliminationPlan plan_;
   std::vector<int> group_of_;
   Vector weights_;  // Of each state within its group.
+  SparseChain coarse_;
+  int heaviest_ = 0;
   std::optional<Elimination<double>> factors_;
 };
 

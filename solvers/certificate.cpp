@@ -64,6 +64,8 @@ double weighted_residual(const Vector& residual, const Vector& u, const Vector& 
   return safety * weigh(residual, u).magnitude / std::abs(sum(p));
 }
 
+double step_rounding(const Descriptor& q) { return safety * (2.0 * q.widest + q.rate_roundings + 8) * unit_roundoff; }
+
 // With every rate off by a relative d: by the Markov chain tree theorem each probability is off by at most 2 n d, and
 // by the same identity as the main bound each mean by at most d * 2 * longest * (the exit rate) * (max f - min f).
 ErrorBound::Either rate_error(const Descriptor& q, double longest, int more) {

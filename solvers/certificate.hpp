@@ -30,6 +30,9 @@ Vector hitting_times(PreciseVector h, const Anchor& anchor, double drift);
 /// The sum of |residual| u over the mass of p.
 double weighted_residual(const Vector& residual, const Vector& u, const Vector& p);
 
+/// The rounding of an entry of a plain product with Q, relative to the sum of its terms' magnitudes.
+double step_rounding(const Descriptor& q);
+
 /// What the roundings in q's rates, and `more` in each, can do. `longest` bounds the mean time to reach the anchor.
 ErrorBound::Either rate_error(const Descriptor& q, double longest, int more = 0);
 

@@ -14,9 +14,22 @@ Iteration::Iteration(const Descriptor& q, Side side, const Vector* b, Smoother s
   for (Order& order : smoother_.sweeps) order = order == Order::ascending ? Order::descending : Order::ascending;
 }
 
-void Iteration::apply(const Vector* b, const Vector& x, Vector& y) {
+double Iteration::level(const Vector& x) {
+  constexpr std::size_t samples = 61;
+  double total = 0;
+  for (std::size_t i = 0; i < samples; ++i) total += x[(2 * i + 1) * x.size() / (2 * samples)];
+  return total;
+}
+
+// The feedback is such that one step undoes about half of an error in the level.
+void Iteration::seek_mean(const Vector& zeros, Vector& scratch) {
+  apply(nullptr, 1, zeros, scratch);
+  feedback_ = 0.5 / level(scratch);
+}
+
+void Iteration::apply(const Vector* b, double constant, const Vector& x, Vector& y) {
   const auto sweep = [&](Order order, const Vector& from, Vector& to) {
-    q_.sweep({side_, order, b, &to == &y ? smoother_.relaxation : 1}, from, to);
+    q_.sweep({side_, order, b, &to == &y ? smoother_.relaxation : 1, constant}, from, to);
   };
   const auto multiply = [&](double keep, double scale, const Vector& from) {
     q_.multiply({side_, keep, scale}, from, y);
@@ -49,7 +62,8 @@ bool Monitor::stops(double residual, const Vector& x, Vector& scratch) {
     outcome_ = check(residual, x, scratch);
   }
   if (outcome_ == Outcome::running && residual < 10 * best && has_stalled()) outcome_ = Outcome::at_floor;
-  if (outcome_ == Outcome::running && is_too_slow()) {
+  const bool has_had_time = static_cast<double>(iteration_.sweeps()) >= std::min(patience_ / 8, 4000.0);
+  if (outcome_ == Outcome::running && has_had_time && !(sweeps_to_go() <= patience_)) {
     outcome_ = residual > 1e3 * history_[0].best ? Outcome::broke_down : Outcome::too_slow;
   }
   if (outcome_ == Outcome::running)
@@ -76,12 +90,12 @@ bool Monitor::has_stalled() const {
 }
 
 // Judged on the later half of the run, since residuals fall fastest at first.
-bool Monitor::is_too_slow() const {
+double Monitor::sweeps_to_go() const {
   const Record& now = history_.back();
-  if (static_cast<double>(now.sweeps) < std::min(patience_ / 8, 4000.0)) return false;
+
   const Record& then = history_[(history_.size() - 1) / 2];
   const double rate = std::log(then.best / now.best) / static_cast<double>(std::max(1L, now.sweeps - then.sweeps));
-  return !(std::log(now.best / std::min(goal_, now.best / 2)) <= rate * patience_);
+  return std::log(now.best / std::min(goal_, now.best / 2)) / rate;
 }
 
 }  // namespace peps

@@ -27,23 +27,32 @@ class Iteration {
  public:
   Iteration(const Descriptor& q, Side side, const Vector* b, Smoother smoother);
 
+  /// From now on solves Q x + b - m = 0, for x and the one number m that allows a solution: the long-run mean of b.
+  /// The level of x, which is otherwise free, stands for m. The step must be made of sweeps.
+  void seek_mean(const Vector& zeros, Vector& scratch);
+
   /// y = G x + c.
-  void step(const Vector& x, Vector& y) { apply(b_, x, y); }
+  void step(const Vector& x, Vector& y) { apply(b_, -feedback_ * level(x), x, y); }
   /// y = G x.
-  void propagate(const Vector& x, Vector& y) { apply(nullptr, x, y); }
+  void propagate(const Vector& x, Vector& y) { apply(nullptr, -feedback_ * level(x), x, y); }
 
   [[nodiscard]] std::size_t size() const { return q_.size(); }
+  [[nodiscard]] bool seeks_mean() const { return feedback_ != 0; }
+  [[nodiscard]] Side side() const { return side_; }
   /// Passes over the descriptor so far.
   [[nodiscard]] long sweeps() const { return sweeps_; }
 
  private:
-  void apply(const Vector* b, const Vector& x, Vector& y);
+  void apply(const Vector* b, double constant, const Vector& x, Vector& y);
+
+  static double level(const Vector& x);
 
   const Descriptor& q_;
   Side side_;
   const Vector* b_;
   Smoother smoother_;
   double step_length_ = 0;  // Of the power method.
+  double feedback_ = 0;     // m over the level of x.
   Vector between_;
   long sweeps_ = 0;
 };
@@ -63,8 +72,7 @@ using Shortfall = std::function<double(const Vector& x, Vector& scratch)>;
 class Monitor {
  public:
   /// Gives up once the rate of convergence says that more than `patience` further sweeps are needed. `report` receives
-  /// the
-  /// residual, relative to the first, and the share of the work that is done.
+  /// the residual, relative to the first, and the share of the work that is done.
   Monitor(const Iteration& iteration, Shortfall shortfall, double patience, std::function<void(double, double)> report)
       : iteration_(iteration), shortfall_(std::move(shortfall)), patience_(patience), report_(std::move(report)) {}
 
@@ -75,6 +83,7 @@ class Monitor {
   bool stops(double residual, const Vector& x, Vector& scratch);
 
   [[nodiscard]] Outcome outcome() const { return outcome_; }
+  [[nodiscard]] double sweeps_to_go() const;
 
  private:
   struct Record {
@@ -84,7 +93,6 @@ class Monitor {
 
   Outcome check(double residual, const Vector& x, Vector& scratch);
   [[nodiscard]] bool has_stalled() const;
-  [[nodiscard]] bool is_too_slow() const;
 
   const Iteration& iteration_;
   Shortfall shortfall_;

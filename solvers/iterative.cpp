@@ -1,5 +1,6 @@
 #include "iterative.hpp"
 
+#include "bracket.hpp"
 #include "stopwatch.hpp"
 
 namespace peps {
@@ -77,6 +78,21 @@ bool IterativeSolver::run(const Scheme& scheme) {
   }
 }
 
+bool IterativeSolver::bracket(const Scheme& scheme) {
+  use(scheme);
+  Bracket bracket(q_, request_, options_.tolerance);
+  if (!bracket.may_be_accepted()) return false;
+  Vector h(q_.size());
+  Iteration iteration(q_, Side::backward, &bracket.values(), scheme_.smoother);
+  iteration.seek_mean(h, p_.high);
+  p_.high.fill(1);
+  return iterate(iteration, h, [&](const Vector& x, Vector& scratch) {
+           const double shortfall = bracket.shortfall(x, scratch);
+           if (shortfall <= 1) proof_ = bracket.proof();
+           return shortfall;
+         }) == Outcome::reached;
+}
+
 // Sweeps settle the weights within groups, and the coarse chain those between them, until a round changes little. If
 // that takes long, the groups were chosen on a poor guess, and are chosen again.
 void IterativeSolver::aggregate() {
@@ -102,21 +118,28 @@ void IterativeSolver::aggregate() {
       aggregation_.reset();
     }
   }
+  aggregation_->factor();
   scheme_.smoother.aggregation = &*aggregation_;
 }
 
 Outcome IterativeSolver::iterate(Side side, const Vector* b, Vector& x, const Shortfall& shortfall) {
   Iteration iteration(q_, side, b, scheme_.smoother);
-  const std::string_view stage = side == Side::forward ? "solving" : "proving";
+  return iterate(iteration, x, shortfall);
+}
+
+Outcome IterativeSolver::iterate(Iteration& iteration, Vector& x, const Shortfall& shortfall) {
+  const bool is_proof = iteration.side() == Side::backward && !iteration.seeks_mean();
+  const std::string_view stage = is_proof ? "proving" : "solving";
   Monitor monitor(iteration, shortfall, scheme_.patience, [&](double residual, double done) {
     const long sweeps = effort_.sweeps + iteration.sweeps();
     std::vector<Effort::Sample>& samples = effort_.convergence;
     if (samples.empty() || 1000 * (sweeps - samples.back().sweeps) > sweeps)
-      samples.push_back({sweeps, residual, side == Side::backward});
+      samples.push_back({sweeps, residual, is_proof});
     options_.resources.report(stage, done);
   });
   scheme_.accelerator.run(iteration, x, monitor, scheme_.accelerator.depth);
   effort_.sweeps += iteration.sweeps();
+  sweeps_to_go_ = monitor.outcome() == Outcome::too_slow ? monitor.sweeps_to_go() : 0;
   return monitor.outcome();
 }
 

@@ -22,6 +22,10 @@ class IterativeSolver {
   /// Works until the request accepts the proof, or the scheme gains nothing more. False if another might.
   bool run(const Scheme& scheme);
 
+  /// Brackets the mean of the request's one function by a backward solve alone, which leaves the distribution unknown.
+  /// False if the request needs more, or the scheme runs out of patience.
+  bool bracket(const Scheme& scheme);
+
   /// Makes a scheme ready for `adjoint`.
   void use(const Scheme& scheme);
 
@@ -31,6 +35,8 @@ class IterativeSolver {
   /// What has been proved of `p()`, if anything.
   [[nodiscard]] const std::optional<Proof>& proof() const { return proof_; }
   Vector& p() { return p_.high; }
+  /// If the last iteration ran out of patience: about how many more sweeps it needed.
+  [[nodiscard]] double sweeps_to_go() const { return sweeps_to_go_; }
 
  private:
   // By what factor a residual is too large.
@@ -40,6 +46,7 @@ class IterativeSolver {
   void aggregate();
 
   Outcome iterate(Side side, const Vector* b, Vector& x, const Shortfall& shortfall);
+  Outcome iterate(Iteration& iteration, Vector& x, const Shortfall& shortfall);
   Outcome refine(Side side, PreciseVector& x, const Vector& r, const Gauge& gauge);
   void aim(const Vector& p, Vector& scratch);
   [[nodiscard]] double forward_shortfall(const Vector& residual, const Vector& p) const;
@@ -60,6 +67,7 @@ class IterativeSolver {
   bool is_rough_ = true;  // Whether p can still be iterated on itself, and not only corrected.
   double wanted_;         // The absolute bound that the request needs.
   double caution_ = 1;
+  double sweeps_to_go_ = 0;
   Anchor anchor_;
   Vector u_;
   ErrorBound::Either rates_;

@@ -1,5 +1,7 @@
 #include "measures.hpp"
 
+#include "certificate.hpp"
+
 #include <map>
 
 #include "transient.hpp"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "../peps/lumping.hpp"
+#include "arrangement.hpp"
 #include "measures.hpp"
 #include "stopwatch.hpp"
 
@@ -141,16 +141,16 @@ std::vector<Solution> solve_queries(const Network& network, std::span<const doub
     throw InputError(network.measures[index].place, "this needs a time or a goal to accumulate up to",
                      "solve at a time (--time), or write accumulated(e, goal)");
   }
-  Solution common;
+  const auto is_timed = [&](int i) { return network.measures[i].until.value_or(times[0]) < infinity; };
+  Solution common{.is_long_run = is_long_run && std::ranges::none_of(used, is_timed)};
   std::vector<Answers> all;
   std::vector<Solution> solutions;
   options.resources.run([&] {
     std::optional<Stopwatch> stopwatch(common.effort.seconds);
-    std::optional<Stopwatch> compiling(common.effort.compile_seconds);
-    const Lumping lumping = options.lumping ? lump(network, options.resources) : Lumping();
-    compiling.reset();
-    Workbench bench(lumping.network ? *lumping.network : network, options, common.effort, recall);
-    common.states = lumping.states ? *lumping.states : bench.space().unlumped_count(bench.space().reachable());
+    Arrangement arrangement(network, std::ranges::all_of(used, is_timed) ? Use::products : Use::sweeps, options,
+                            common.effort, recall);
+    Workbench& bench = arrangement.bench();
+    common.states = arrangement.written_states();
     common.solved_states = bench.space().size();
     common.warnings = bench.space().warnings();
     all = answer_queries(bench, used, times);
@@ -174,11 +174,10 @@ std::vector<Solution> solve_queries(const Network& network, std::span<const doub
 std::optional<std::vector<double>> replay_queries(const Network& network, const SolveOptions& options, Recall& recall) {
   std::optional<std::vector<double>> values;
   options.resources.run([&] {
-    const Lumping lumping = options.lumping ? lump(network, options.resources) : Lumping();
-
     Effort effort;
     try {
-      Workbench bench(lumping.network ? *lumping.network : network, options, effort, &recall);
+      Arrangement arrangement(network, Use::sweeps, options, effort, &recall);
+      Workbench& bench = arrangement.bench();
       const std::vector<Answers> all =
           solve_measures(bench, measures_used(network), std::array{infinity}, {1e-13, aimed_floor});
       values.emplace();

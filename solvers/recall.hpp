@@ -42,6 +42,7 @@ struct Recall {
 
   Mode mode = Mode::warm;
   KnownStates states;
+  std::map<std::vector<int>, int> rotations;         ///< The best, by the sizes and groups of the automata.
   std::map<std::array<Set, 3>, ChainRecall> chains;  ///< By a subchain's sets, which are in the known diagram.
 };
 

@@ -75,6 +75,7 @@ struct Effort {
 
 struct Solution {
   std::optional<double> time;  ///< None for the long run.
+  bool is_long_run = true;     ///< False if there is a time, or some measure has a finite one of its own.
   double states = 0;
   double solved_states = 0;  ///< After lumping.
   double closed_classes = 0;

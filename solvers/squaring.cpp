@@ -1,5 +1,7 @@
 #include "squaring.hpp"
 
+#include "certificate.hpp"
+
 namespace peps {
 namespace {
 

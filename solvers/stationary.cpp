@@ -74,6 +74,19 @@ class StationarySolver {
     keep({bound, Means(p, request_.functions, scratch).under(bound)}, [&] { return std::move(p); });
   }
 
+  // Sweeps and derivatives need the distribution, so they take no short cut.
+  bool try_bracket(IterativeSolver& solver, std::vector<Scheme>& schemes) {
+    if (options_.method != Method::automatic || best_ || recall_ != nullptr || request_.functions.size() != 1)
+      return false;
+    Scheme& first = schemes[0];
+    if (first.method != Method::bicgstab) return false;
+    if (solver.bracket(for_bracket(first))) best_ = {solver.proof().value(), {}};
+    // Both sides converge at one rate. If that is hopeless, the scheme need only give the next a rough start.
+    if (schemes[1].aggregates() && solver.sweeps_to_go() > 2 * first.patience)
+      first.patience = for_bracket(first).patience;
+    return best_.has_value();
+  }
+
   void iterate() {
     constexpr double kept_for_solving = 16;  // Vectors. Recalling a distribution takes two more.
     constexpr double most_recalled = 6;
@@ -81,8 +94,8 @@ class StationarySolver {
     const auto recalled = static_cast<std::size_t>(std::clamp((vectors - kept_for_solving) / 2, 0.0, most_recalled));
     ChainRecall* const recall = recalled > 0 ? recall_ : nullptr;
     if (recall != nullptr) vectors -= static_cast<double>(recalled + 1);
-    const std::vector<Scheme> schemes = schemes_for(solved_directly_ ? Method::aggregation : options_.method, q_,
-                                                    std::max(vectors - IterativeSolver::held_vectors, 1.0));
+    std::vector<Scheme> schemes = schemes_for(solved_directly_ ? Method::aggregation : options_.method, q_,
+                                              std::max(vectors - IterativeSolver::held_vectors, 1.0));
     if (schemes.empty() && !best_) refuse("this method does not fit in the memory");
     const bool is_warm = recall != nullptr && !recall->distributions.empty();
     if (is_warm) effort_.sweeps += std::ssize(recall->distributions);
@@ -91,6 +104,7 @@ class StationarySolver {
                            : is_warm ? recall->best_guess(q_)
                                      : Vector(),
                            recall);
+    if (try_bracket(solver, schemes)) return;
     for (std::size_t next = is_warm && recall->scheme < schemes.size() ? std::min<std::size_t>(recall->scheme, 1) : 0;
          next < schemes.size(); ++next) {
       const bool is_final = solver.run(schemes[next]) || next + 1 == schemes.size();

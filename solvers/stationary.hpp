@@ -9,7 +9,7 @@
 namespace peps {
 
 struct Stationary : Proof {
-  Vector p;  ///< A multiple of the distribution.
+  Vector p;  ///< A multiple of the distribution. It may be empty if the bound on its total variation is 1.
 };
 
 /// Works until the request accepts the means, or nothing more can be gained; either way their bounds hold.

@@ -23,6 +23,13 @@ double ascending_share(const Descriptor& q) {
 
 }  // namespace
 
+Scheme for_bracket(Scheme scheme) {
+  auto& sweeps = scheme.smoother.sweeps;
+  if (sweeps.size() == 2) sweeps.insert(sweeps.end(), {sweeps[0], sweeps[1]});
+  scheme.patience = std::min(scheme.patience, 640.0);
+  return scheme;
+}
+
 double Scheme::vectors() const {
   const double own = smoother.vectors() + accelerator.vectors;
   if (!aggregates()) return own;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "certificate.hpp"
 #include "squaring.hpp"
 
 namespace peps {
@@ -25,6 +26,10 @@ class Uniformisation {
         scratch_(q_.size()),
         answers_(question.times.size()) {
     const bool discrete = bench.network().discrete;
+    // Many steps repay a descriptor with longer blocks, while that stays in the cache.
+    if (q_.size() > max_block_size && q_.size() < 256 * q_.blocks() &&
+        q_.max_exit_rate() * std::ranges::max(question.times) > 1000)
+      q_ = bench.compile({chain.states, moving_}, 1e5);
     const double fastest = q_.max_exit_rate();
     step_ = discrete || fastest == 0 ? 1 : 1 / (margin * fastest);
     per_step_ = step_rounding(q_);
@@ -261,8 +266,6 @@ class Uniformisation {
 Interval range_over(Reading reading, double time, Interval range) {
   return reading == Reading::instant ? range : apply(Op::multiply, Enclosure{range}, Enclosure{{time, time}});
 }
-
-double step_rounding(const Descriptor& q) { return safety * (2.0 * q.widest + q.rate_roundings + 8) * unit_roundoff; }
 
 std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question,
                                      Accuracy accuracy) {

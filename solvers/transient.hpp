@@ -20,9 +20,6 @@ struct TransientQuestion {
 /// What a reading at `time` could be, for a function with this range.
 Interval range_over(Reading reading, double time, Interval range);
 
-/// The relative rounding of the sums in one product with q.
-double step_rounding(const Descriptor& q);
-
 /// For each time, an estimate of each item. An integral counts only the time before the chain stops.
 std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question,
                                      Accuracy accuracy);

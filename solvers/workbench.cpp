@@ -122,10 +122,10 @@ ClosedClasses Workbench::closed_classes(const Chain& chain) {
   return classes;
 }
 
-Descriptor Workbench::compile(const Subchain& chain) {
+Descriptor Workbench::compile(const Subchain& chain, double affordable) {
   const Stopwatch stopwatch(effort_.compile_seconds);
   space_.require_room(chain.states, least_bytes_per_state);
-  Descriptor q = compiler_.compile(chain);
+  Descriptor q = compiler_.compile(chain, best_cut(diagram(), chain.states, affordable).level);
   effort_.descriptor_bytes = std::max(effort_.descriptor_bytes, static_cast<double>(q.bytes()));
   return q;
 }

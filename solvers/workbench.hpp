@@ -75,8 +75,8 @@ class Workbench {
   /// Its stopped states count as deadlocks.
   ClosedClasses closed_classes(const Chain& chain);
 
-  /// Throws `LimitError` first if the states would not fit the memory.
-  Descriptor compile(const Subchain& chain);
+  /// Throws `LimitError` first if the states would not fit the memory. `affordable` is as for `best_cut`.
+  Descriptor compile(const Subchain& chain, double affordable = max_block_size);
 
   /// Compiles and solves an irreducible subchain.
   Stationary solve(const Subchain& chain, const Request& request);

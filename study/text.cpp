@@ -57,7 +57,9 @@ Rounded rounded(const Result& result, int most_digits) {
 }
 
 std::string summary(const Parameters& parameters, const Solution& solution) {
-  std::string when = solution.time ? fmt::format("At time {}", *solution.time) : "In the long run";
+  std::string when = solution.time          ? fmt::format("At time {}", *solution.time)
+                     : solution.is_long_run ? "In the long run"
+                                            : "At the times stated";
   if (!parameters.empty()) when += fmt::format(", with {}", describe(parameters));
   std::string sizes = counted(solution.states, "state", "states");
   if (solution.solved_states != solution.states)

@@ -2,7 +2,11 @@
 #include <cstdlib>
 
 #include "exact.hpp"
+#include "peps/lumping.hpp"
+#include "peps/rotation.hpp"
 #include "random_network.hpp"
+#include "solvers/iterative.hpp"
+#include "solvers/workbench.hpp"
 #include "support.hpp"
 
 namespace peps::test {
@@ -74,6 +78,66 @@ TEST(Bounds, HoldForEveryMethodOnLargeNumbersOfStiffModels) {
   for (std::size_t method = 0; method < answered.size(); ++method) {
     std::cout << "  " << method_names()[method] << ": " << answered[method] << '\n';
     EXPECT_GT(answered[method], count / 5) << method_names()[method];
+  }
+}
+
+// The default solves such small chains directly, so this goes to the bracket itself.
+TEST(Bounds, HoldForABracketOnLargeNumbersOfStiffModels) {
+  const unsigned count = model_count(200);
+  unsigned answered = 0;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    SCOPED_TRACE(seed);
+    RandomNetwork random(seed, {.most_automata = 3, .spread = seed % 2 == 0 ? 2.0 : 12.0});
+    ask(random.network, {.function = random.fraction()});
+    const SolveOptions options{.tolerance = seed % 3 == 0 ? 1e-12 : 1e-6};
+    Effort effort;
+    Workbench bench(random.network, options, effort, nullptr);
+    const ClosedClasses classes = bench.space().closed_classes();
+    if (classes.count > 1 || classes.cycles.empty()) continue;
+    const Set states = classes.cycles[0];
+    const Descriptor q = bench.compile({states});
+    const Request request{
+        {[&](Vector& values) { bench.tabulate({random.network.measures[0].function}, states, states, values); }},
+        [&](std::span<const Estimate> means, const ErrorBound&) { return means[0].meets(options.tolerance, 0); }};
+    IterativeSolver solver(q, request, options, effort, 100, {}, nullptr);
+    if (!solver.bracket(for_bracket(schemes_for(Method::automatic, q, 100)[0]))) continue;
+    const Estimate mean = solver.proof().value().means[0];
+    expect_within_bounds({.results = {{"mean", mean.value, mean.error()}}}, truths(random.network, infinity));
+    ++answered;
+  }
+  EXPECT_GT(answered, count / 4);
+}
+
+TEST(Bounds, HoldInEveryRotationOfTheAutomata) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    RandomNetwork random(seed, {.most_automata = 3});
+    ask_every_kind(random);
+    const std::vector<long double> truth = truths(random.network, infinity);
+    for (int first = 1; first < std::ssize(random.network.automata); ++first)
+      expect_within_bounds(solve(rotate(random.network, first)), truth);
+  }
+}
+
+TEST(Bounds, HoldWhereALargeModelIsRotated) {
+  const Network network = parse(R"(
+    events loc fill (1); loc pour (2); loc flip (2); loc flop (1);
+    network N (continuous)
+      aut A stt n[0..199] to (++) fill
+      aut B stt n[0..199] to (++) pour
+      aut C[0..2] stt off to (on) flip stt on to (off) flop
+    results jobs = st A + st B; lit = nb on;)",
+                                {.dialect = Dialect::modern})
+                              .network();
+  const Resources resources;
+  const Network lumped = lump(network).network.value();
+  EXPECT_GT(best_rotation(StateSpace(network, resources), Use::products, resources), 0);
+  EXPECT_EQ(best_rotation(StateSpace(network, resources), Use::sweeps, resources), 0);
+  EXPECT_GT(best_rotation(StateSpace(lumped, resources), Use::products, resources), 0);
+  for (const bool lumping : {false, true}) {
+    const Solution solution = solve_at(network, std::array{3.0}, {.lumping = lumping})[0];
+    EXPECT_TRUE(proves(solution["jobs"], 9));
+    EXPECT_TRUE(proves(solution["lit"], 2 * (1 - std::exp(-9))));
+    EXPECT_EQ(solution.states, 320000);
   }
 }
 

@@ -1,0 +1,129 @@
+#include "rotation.hpp"
+
+#include <numeric>
+
+#include "compiler.hpp"
+
+namespace peps {
+namespace {
+
+constexpr double least_states = 1e5;
+constexpr int long_automaton = 4 * pack_size;
+
+// A rough time for each state of a product. Packs are full where the last automaton takes many values in a row, and a
+// descriptor that is large beside the vector has small blocks, or tiles that miss the cache.
+struct Packing {
+  static constexpr double cached = 1e4;  // A descriptor of this size costs nothing.
+
+  double run;       // The mean number of states that differ only in the last automaton.
+  double overhead;  // The descriptor's size over the number of states.
+
+  explicit Packing(const StateSpace& space)
+      : run(space.size() / space.diagram().count_prefixes(space.reachable()).back()),
+        overhead(std::max(0.0, best_cut(space.diagram(), space.reachable()).cost - cached) / space.size()) {}
+
+  [[nodiscard]] double time() const { return 1 + 0.5 / std::sqrt(std::max(1.0, run / pack_size)) + 8 * overhead; }
+};
+
+// By automaton: how many participants assign both it, or a later one, and an earlier one. Groups cannot be parted.
+std::vector<double> ties_before(const Network& network) {
+  std::vector<double> ties(network.automata.size() + 1);
+  for (const Event& event : network.events) {
+    for (const Participant& party : event.participants) {
+      Range span{party.automaton, party.automaton};
+      for (const Arc& arc : party.arcs) {
+        for (const Assignment& to : arc.assignments)
+          span = {std::min(span.first, to.automaton), std::max(span.last, to.automaton)};
+      }
+      ++ties[span.first + 1];
+      --ties[span.last + 1];
+    }
+  }
+  std::partial_sum(ties.begin(), ties.end(), ties.begin());
+  for (const ReplicaGroup& group : network.groups)
+    std::fill_n(&ties[group.first_counter + 1], group.states - 1, infinity);
+  ties.pop_back();
+  return ties;
+}
+
+std::vector<int> candidates(const Network& network, const Packing& packing, Use use) {
+  constexpr std::size_t most_tried = 3;
+  const std::vector<double> ties = ties_before(network);
+  std::vector<int> found;
+  for (int first = 1; first < std::ssize(ties); ++first) {
+    const bool fills_packs =
+        use == Use::products && packing.run < pack_size && network.automata[first - 1].size >= long_automaton;
+    if (ties[first] < infinity && (fills_packs || packing.overhead > 0.03)) found.push_back(first);
+  }
+  std::ranges::stable_sort(found, {}, [&](int first) { return ties[first]; });
+  found.resize(std::min(found.size(), most_tried));
+  return found;
+}
+
+}  // namespace
+
+Network rotate(const Network& network, int first) {
+  const auto count = static_cast<int>(network.automata.size());
+  const auto move = [&](int& automaton) { automaton = (automaton + count - first) % count; };
+  Network rotated = network;
+  std::ranges::rotate(rotated.automata, rotated.automata.begin() + first);
+  std::vector<std::optional<Expr>> renamed(network.expressions.size());
+  const auto rename = [&](const auto& self, Expr& e) -> void {
+    if (!network.expressions.reads_state(e)) return;
+    std::optional<Expr>& known = renamed[static_cast<std::size_t>(e)];
+    if (Expressions::Node node = network.expressions[e]; !known && node.op == Op::variable) {
+      move(node.index);
+      known = rotated.variable(node.index);
+    } else if (!known) {
+      std::vector<Expr> operands(network.expressions.operands(e).begin(), network.expressions.operands(e).end());
+      for (Expr& operand : operands) self(self, operand);
+      known = rotated.expressions.make(node.op, std::move(operands));
+    }
+    e = *known;
+  };
+  const auto rewrite = [&](auto&... expressions) { (rename(rename, expressions), ...); };
+  for (Event& event : rotated.events) {
+    rewrite(event.rate);
+    for (Participant& party : event.participants) {
+      move(party.automaton);
+      for (Arc& arc : party.arcs) {
+        rewrite(arc.weight, arc.guard);
+        for (Assignment& to : arc.assignments) {
+          move(to.automaton);
+          rewrite(to.target);
+        }
+        std::ranges::sort(arc.assignments, {}, &Assignment::automaton);
+      }
+    }
+  }
+  for (ReplicaGroup& group : rotated.groups) move(group.first_counter);
+  std::ranges::sort(rotated.groups, {}, &ReplicaGroup::first_counter);
+  if (rotated.start) rewrite(rotated.start->holds);
+  if (rotated.claim) rewrite(rotated.claim->holds);
+  for (Measure& measure : rotated.measures) rewrite(measure.function, measure.goal, measure.during);
+  return rotated;
+}
+
+int best_rotation(const StateSpace& space, Use use, const Resources& resources) {
+  if (space.size() < least_states || space.network().discrete) return 0;
+  // A trial may take a few bytes of diagram for each state, which bounds its time by a few sweeps.
+  Resources trial = resources;
+  trial.memory = std::min(resources.memory, 4 * space.size() + 1e6);
+  if (static_cast<double>(space.diagram().bytes()) > trial.memory) return 0;
+  const Packing written(space);
+  double least = written.time() / 1.15;
+  int best = 0;
+  for (const int first : candidates(space.network(), written, use)) {
+    try {
+      const Network rotated = rotate(space.network(), first);
+      const double time = Packing(StateSpace(rotated, trial)).time();
+
+      if (time < least) std::tie(best, least) = std::pair(first, time);
+    } catch (const LimitError&) {
+      continue;  // Its diagram is too large for it to be a good order.
+    }
+  }
+  return best;
+}
+
+}  // namespace peps

@@ -1,0 +1,42 @@
+#include "arrangement.hpp"
+
+#include "stopwatch.hpp"
+
+namespace peps {
+namespace {
+
+std::vector<int> shape_of(const Network& network) {
+  std::vector<int> shape;
+  for (const Automaton& automaton : network.automata) shape.push_back(automaton.size);
+  for (const ReplicaGroup& group : network.groups) shape.insert(shape.end(), {-group.first_counter, -group.states});
+  return shape;
+}
+
+}  // namespace
+
+Arrangement::Arrangement(const Network& written, Use use, const SolveOptions& options, Effort& effort, Recall* recall) {
+  if (options.lumping) {
+    const Stopwatch stopwatch(effort.compile_seconds);
+    lumping_ = lump(written, options.resources);
+  }
+  const Network& network = lumping_.network ? *lumping_.network : written;
+  int first = 0;
+  if (options.distribution) {
+    // Users see its states, which stay in their order.
+  } else if (recall != nullptr && recall->rotations.contains(shape_of(network))) {
+    first = recall->rotations[shape_of(network)];
+  } else {
+    Workbench& unrotated = bench_.emplace(network, options, effort, recall);
+    const Stopwatch stopwatch(effort.compile_seconds);
+    first = best_rotation(unrotated.space(), use, options.resources);
+    if (recall != nullptr) recall->rotations[shape_of(network)] = first;
+  }
+  if (first > 0) rotated_ = rotate(network, first);
+  if (rotated_ || !bench_) bench_.emplace(rotated_ ? *rotated_ : network, options, effort, recall);
+}
+
+double Arrangement::written_states() {
+  return lumping_.states ? *lumping_.states : bench().space().unlumped_count(bench().space().reachable());
+}
+
+}  // namespace peps

@@ -1,0 +1,25 @@
+// A network as it solves fastest: lumped, and with its automata in a good order.
+#pragma once
+
+#include "../peps/lumping.hpp"
+#include "../peps/rotation.hpp"
+#include "workbench.hpp"
+
+namespace peps {
+
+class Arrangement {
+ public:
+  /// Its arguments must outlive it. `recall` may be null.
+  Arrangement(const Network& written, Use use, const SolveOptions& options, Effort& effort, Recall* recall);
+
+  Workbench& bench() { return bench_.value(); }
+  /// The reachable states of the network as written.
+  double written_states();
+
+ private:
+  Lumping lumping_;
+  std::optional<Network> rotated_;
+  std::optional<Workbench> bench_;
+};
+
+}  // namespace peps
