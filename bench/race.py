@@ -9,7 +9,6 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from matplotlib.figure import Figure
 from solve import ROOT, Run, best_of, head, row, solve, timed
 
 LIMIT = 40  # Seconds for one run of Storm.
@@ -124,6 +123,8 @@ def race(folder: Path, scratch: Path) -> list[Heat]:
 
 
 def plot(heats: list[Heat], path: Path) -> None:
+    from matplotlib.figure import Figure  # Only now, or it would count in the peak memory of each run.
+
     figure = Figure(figsize=(7.5, 4.5), layout="constrained")
     axes = figure.subplots()
     labels, ours, theirs = ([getattr(heat, field) for heat in heats] for field in ("label", "ours", "theirs"))

@@ -1,6 +1,7 @@
 #include "commands.hpp"
 
 #include "solution_writer.hpp"
+#include "state_writer.hpp"
 #include "study/json.hpp"
 #include "study/store.hpp"
 
@@ -44,8 +45,8 @@ Status Job::for_each_point(const std::function<Status(const Parameters&)>& work)
   return worst;
 }
 
-Status run_solve(Job& job, bool resumes, const std::string& save) {
-  job.question.options.distribution = !save.empty();
+Status run_study(Job& job, bool resumes, const std::string& save) {
+  job.question.options.distribution = job.question.sampling.keep = !save.empty();
   Study study(job.model, job.question, job.grid.size() > 1);
   if (resumes) return resume(job, study);
 
@@ -54,8 +55,8 @@ Status run_solve(Job& job, bool resumes, const std::string& save) {
   if (job.format == Format::csv || (job.format == Format::table && !is_single)) columns.emplace(study, job.grid);
   Output output(job.output);
   std::optional<Output> saved;
-  std::optional<DistributionWriter> distributions;
-  if (!save.empty()) distributions.emplace(saved.emplace(save).stream());
+  std::optional<StateWriter> states;
+  if (!save.empty()) states.emplace(saved.emplace(save).stream(), job.question.options.resources);
   const int digits = table_digits(job.question.options.tolerance);
   bool has_header = false;
   const auto write = [&](const Row& row) {
@@ -73,7 +74,7 @@ Status run_solve(Job& job, bool resumes, const std::string& save) {
     }
     output.finish_part(is_ok);
     for (const Row& row : rows) {
-      if (is_ok && distributions) distributions->write(row, job.question.options.resources);
+      if (is_ok && states) states->write(row);
     }
     if (saved) saved->finish_part(is_ok);
     return rows[0].status;

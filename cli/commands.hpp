@@ -23,8 +23,8 @@ struct Job {
   Status for_each_point(const std::function<Status(const Parameters&)>& work);
 };
 
-/// `save` is empty if the distribution is not wanted.
-Status run_solve(Job& job, bool resumes, const std::string& save);
+/// Solves, samples or simulates. `save` is empty if no states are wanted.
+Status run_study(Job& job, bool resumes, const std::string& save);
 Status run_check(Job& job);
 Status run_export(Job& job, const std::string& format);
 

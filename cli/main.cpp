@@ -72,27 +72,49 @@ CLI::App* add_command(CLI::App& app, const std::string& name, const std::string&
   return command;
 }
 
+CLI::App* add_study(CLI::App& app, const std::string& name, const std::string& summary, const std::string& saved,
+                    Arguments& arguments) {
+  CLI::App* const command = add_command(app, name, summary, arguments);
+  if (name != "sample") {
+    command->add_option("--time", arguments.times, "At these times, or numbers of slots: a list or a range")
+        ->type_name("T,...");
+  }
+  command->add_flag("--marginals", arguments.reading.marginals, "Adds the probability of each state of each automaton");
+  CLI::Option* const save = command->add_option("--save", arguments.save, "Writes " + saved)->type_name("FILE.csv");
+  command->add_flag("--resume", arguments.resumes, "Skips the points that the output file holds, and adds the rest")
+      ->needs("--output")
+      ->excludes(save);
+  return command;
+}
+
+void add_sampling(CLI::App& command, SampleOptions& sampling) {
+  command.add_option("--samples", sampling.samples, "How many")->type_name("N");
+  command
+      .add_option("--precision", sampling.precision, "Goes on until each interval is within this share of its value")
+      ->type_name("X");
+  command.add_option("--seed", sampling.seed, "One seed gives the same numbers for any number of threads")
+      ->type_name("S")
+      ->capture_default_str();
+}
+
 void declare(CLI::App& app, Arguments& arguments) {
   app.set_version_flag("--version", "peps " PEPS_VERSION);
   app.require_subcommand(0, 1);
   CLI::App* const solve =
-      add_command(app, "solve", "Results in the long run or at given times, each with a proved error bound", arguments);
-  solve->add_option("--time", arguments.times, "Solves at these times, or numbers of slots: a list or a range")
-      ->type_name("T,...");
-
-  solve->add_flag("--marginals", arguments.reading.marginals, "Adds the probability of each state of each automaton");
+      add_study(app, "solve", "Results in the long run or at given times, each with a proved error bound",
+                "the probability of every state", arguments);
   solve->add_flag("--sensitivity", arguments.question.sensitivity,
                   "Adds the derivative of each result for each real parameter");
-  CLI::Option* const save =
-      solve->add_option("--save", arguments.save, "Writes the probability of every state")->type_name("FILE.csv");
-  solve->add_flag("--resume", arguments.resumes, "Skips the points that the output file holds, and adds the rest")
-      ->needs("--output")
-      ->excludes(save);
   solve->add_option("--tolerance", arguments.question.options.tolerance, "The relative error to prove")
       ->type_name("X")
       ->capture_default_str();
   solve->add_option("--method", arguments.method, fmt::format("For experts: {}", fmt::join(method_names(), ", ")))
       ->type_name("NAME");
+  add_sampling(*add_study(app, "sample", "Long-run estimates from exact samples, for models too large to solve",
+                          "the samples", arguments),
+               arguments.question.sampling);
+  add_sampling(*add_study(app, "simulate", "Estimates from trajectories", "the first trajectory", arguments),
+               arguments.question.sampling);
   add_command(app, "check", "Sizes, the memory needed, deadlocks, and events and states that look wrong", arguments);
   add_command(app, "export", "The model in another tool's format", arguments)
       ->add_option("--to", arguments.format, "prism, mtx (Matrix Market) or dot (Graphviz)")
@@ -174,8 +196,10 @@ Status run(Arguments& arguments, Terminal& terminal) {
                     : Format::table,
           arguments.output,
           terminal};
-  if (arguments.command == "solve") return run_solve(job, arguments.resumes, arguments.save);
-  return arguments.command == "check" ? run_check(job) : run_export(job, arguments.format);
+  if (arguments.command == "check") return run_check(job);
+  if (arguments.command == "export") return run_export(job, arguments.format);
+  job.question.engine = engine_named(arguments.command);
+  return run_study(job, arguments.resumes, arguments.save);
 }
 
 int exit_status(Status status) { return std::array{0, 2, 3}[static_cast<std::size_t>(status)]; }

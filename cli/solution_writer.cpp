@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "parser/csv.hpp"
 #include "study/text.hpp"
 
 namespace peps::cli {
@@ -25,7 +24,9 @@ std::string aligned(const Columns& columns, const std::vector<std::string>& cell
   const std::vector<std::string> names = titles(columns);
   std::string line;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    const std::size_t usual = i > columns.leading().size() ? digits + 6 : i == columns.leading().size() ? 11 : 7;
+    const std::size_t usual = i > columns.leading().size()    ? digits + (columns.has_intervals() ? 12 : 6)
+                              : i == columns.leading().size() ? 11
+                                                              : 7;
     line += fmt::format("{}{:>{}}", i == 0 ? "" : "  ", cells[i], std::max(usual, names[i].size()));
   }
   return line + '\n';
@@ -41,9 +42,12 @@ std::string table_row(const Columns& columns, const Row& row, int digits) {
   std::vector<std::string> cells;
   for (const Parameter& parameter : row.parameters) cells.push_back(parameter.text());
   if (row.time) cells.push_back(fmt::to_string(*row.time));
-  cells.push_back(row.status == Status::ok ? format_count(row.solution.states) : std::string(name_of(row.status)));
+  cells.push_back(row.status != Status::ok          ? std::string(name_of(row.status))
+                  : std::isnan(row.solution.states) ? ""
+                                                    : format_count(row.solution.states));
   for (const Result* result : row.status == Status::ok ? columns.results_of(row) : std::vector<const Result*>()) {
-    cells.push_back(result != nullptr ? rounded(*result, digits).value : "");
+    const Rounded number = result != nullptr ? rounded(*result, digits) : Rounded();
+    cells.push_back(result == nullptr || result->is_proved ? number.value : number.value + " +/- " + number.error);
     for (const std::string& name : columns.varied()) {
       cells.push_back(result != nullptr && result->derivatives.contains(name)
                           ? fmt::format("{:.6g}", result->derivatives.at(name))
@@ -60,7 +64,7 @@ std::string single_table(const Row& row, int digits) {
   const auto line = [&](std::string_view name, const Rounded& number) {
     text += fmt::format("{:<{}}  {:<{}}  {}\n", name, width, number.value, digits + 6, number.error);
   };
-  line("result", {"value", "proved error"});
+  line("result", {"value", error_title(row.solution)});
   for (const Result& result : row.solution.results) line(result.name, rounded(result, digits));
   std::string derivatives;
   for (const Result& result : row.solution.results) {
@@ -68,34 +72,6 @@ std::string single_table(const Row& row, int digits) {
       derivatives += fmt::format("  d({})/d({}) = {:.6g}\n", result.name, name, slope);
   }
   return derivatives.empty() ? text : text + "\nDerivatives, which have no proved bound:\n" + derivatives;
-}
-
-void DistributionWriter::write(const Row& row, const Resources& resources) {
-  const Distribution& distribution = row.solution.distribution.value();
-  const std::vector<Automaton>& automata = distribution.automata();
-  std::vector<std::string> names;
-  for (const Parameter& parameter : row.parameters) names.push_back(csv_text(parameter.name));
-  if (row.time) names.emplace_back("time");
-  const std::size_t first = names.size();
-  for (const Automaton& automaton : automata) names.push_back(csv_text(automaton.name));
-  names.emplace_back("probability");
-  if (header_.empty()) out_ << (header_ = csv_line(names));
-  if (header_ != csv_line(names)) throw InputError("--save needs the same automata at every point of a sweep");
-
-  const std::span<const double> probabilities = distribution.probabilities();
-  std::vector<std::string> cells = leading_cells(row.parameters, row.time);
-  cells.resize(names.size());
-  State before(automata.size(), -1);
-  for (std::size_t i = 0; i < probabilities.size() && out_; ++i) {
-    if (i % 4096 == 0) resources.report("saving", static_cast<double>(i) / static_cast<double>(probabilities.size()));
-    State state = distribution.state(i);
-    for (std::size_t a = 0; a < state.size(); ++a) {
-      if (state[a] != before[a]) cells[first + a] = csv_text(automata[a].state_name(state[a]));
-    }
-    before = std::move(state);
-    cells.back() = fmt::to_string(probabilities[i]);
-    out_ << csv_line(cells);
-  }
 }
 
 }  // namespace peps::cli

@@ -12,6 +12,7 @@ install(FILES peps/check.hpp peps/error.hpp peps/expression.hpp peps/intern.hpp 
               peps/resources.hpp DESTINATION ${headers}/peps)
 install(FILES parser/export.hpp parser/model.hpp parser/parameters.hpp DESTINATION ${headers}/parser)
 install(FILES solvers/distribution.hpp solvers/generator.hpp solvers/solve.hpp DESTINATION ${headers}/solvers)
+install(FILES sim/sample.hpp sim/sampling.hpp DESTINATION ${headers}/sim)
 install(FILES study/study.hpp DESTINATION ${headers}/study)
 
 install(EXPORT pepsTargets NAMESPACE peps:: DESTINATION ${package})

@@ -215,12 +215,12 @@ Cut best_cut(const Diagram& diagram, Set states, double affordable) {
   constexpr double cost_of_a_block = 8;  // In states of a tile. It also costs time in every product.
   const std::vector<std::vector<Set>> nodes = diagram.nodes_by_level(states);
   const std::vector<double> prefixes = diagram.count_prefixes(states);
-  Cut best{0, infinity};
+  Cut best{0, infinity, 1};
   for (int level = 0; level < diagram.levels(); ++level) {
     double cost = cost_of_a_block * prefixes[level];
     for (const Set node : nodes[level]) cost += diagram.count(node);
 
-    if (cost < best.cost && best.cost > affordable) best = {level, cost};
+    if (cost < best.cost && best.cost > affordable) best = {level, cost, prefixes[level]};
   }
   return best;
 }

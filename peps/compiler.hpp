@@ -25,6 +25,7 @@ struct Subchain {
 struct Cut {
   int level;    ///< The number of automata in the prefix.
   double cost;  ///< The size of the descriptor, in states of a tile.
+  double prefixes;
 };
 
 /// The cut that makes the descriptor smallest, or else the first whose cost is affordable: longer blocks run faster.

@@ -9,7 +9,8 @@ namespace peps {
 Diagram::Diagram(const Network& network) {
   if (network.automata.size() > max_levels) {
     throw LimitError(fmt::format("the network has {} automata, and the states of at most {} can be explored",
-                                 network.automata.size(), max_levels));
+                                 network.automata.size(), max_levels),
+                     without_states);
   }
   for (const Automaton& automaton : network.automata) sizes_.push_back(automaton.size);
   nodes_ = {{levels(), {}, 0}, {levels(), {}, 1}};

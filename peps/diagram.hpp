@@ -11,6 +11,10 @@
 
 namespace peps {
 
+/// The advice for a model whose states are too many.
+constexpr std::string_view without_states =
+    "'peps sample' and 'peps simulate' estimate its results without holding the states";
+
 /// A node of a diagram: a set of states of the automata from its level on. Equal sets are the same node.
 enum class Set : std::uint32_t {
   empty,

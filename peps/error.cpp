@@ -1,6 +1,6 @@
 #include "error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -86,6 +86,13 @@ std::string suggestion(std::string_view name, std::span<const std::string> candi
     }
   }
   return nearest.empty() ? std::string() : fmt::format("did you mean '{}'?", nearest);
+}
+
+std::size_t index_of_name(std::string_view name, std::span<const std::string> names, std::string_view kind) {
+  if (const auto found = std::ranges::find(names, name); found != names.end()) return found - names.begin();
+  const std::string nearest = suggestion(name, names);
+  throw InputError(fmt::format("there is no {} '{}'", kind, name),
+                   nearest.empty() ? fmt::format("the {}s are {}", kind, fmt::join(names, ", ")) : nearest);
 }
 
 }  // namespace peps

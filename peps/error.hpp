@@ -29,6 +29,9 @@ std::string diagnostic(const Place& place, std::string_view severity, std::strin
 /// "did you mean 'x'?" for the candidate nearest to `name`; empty if none is near.
 std::string suggestion(std::string_view name, std::span<const std::string> candidates);
 
+/// Where `name` is among the names of some kind of thing. Throws `InputError` if it is not.
+std::size_t index_of_name(std::string_view name, std::span<const std::string> names, std::string_view kind);
+
 /// The base of all that the library throws. `what()` is the whole diagnostic.
 class Error : public std::runtime_error {
  public:

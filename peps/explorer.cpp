@@ -23,11 +23,19 @@ void Explorer::tick() {
   resources_.report("exploring");
   const std::size_t bytes = diagram_.bytes() + transitions_->bytes() + pool_.bytes() + selected_.bytes() +
                             forward_.bytes() + backward_.bytes() + fired_.bytes() + unfired_.bytes();
-  resources_.require(static_cast<double>(bytes), "exploring the states further");
+  resources_.require(static_cast<double>(bytes), "exploring the states further", without_states);
   if (found_ > most_states_ && (ticks_over_ += period) > grace) {
     resources_.require(found_ / most_states_ * resources_.memory,
-                       fmt::format("the model has at least {} states; those alone", format_count(found_)));
+                       fmt::format("the model has at least {} states; those alone", format_count(found_)),
+                       without_states);
   }
+}
+
+Set Explorer::start(const Network& network) {
+  const std::optional<Predicate>& given = network.start ? network.start : network.claim;
+  const Set states = given ? select(everything_, given->holds) : diagram_.singleton(State(network.automata.size()));
+  if (states == Set::empty) throw InputError(given->place, "no state satisfies this, so the network has no start");
+  return states;
 }
 
 Set Explorer::select(Set set, Expr condition) {

@@ -21,6 +21,9 @@ class Explorer {
   /// The members of `set` where `condition`, an expression of `expressions()`, is not zero.
   Set select(Set set, Expr condition);
 
+  /// The states that the network may start in. Throws `InputError` if there is none.
+  Set start(const Network& network);
+
   /// The states one move after `set`.
   Set successors(Set set);
   /// All states that `set` leads to, and itself.

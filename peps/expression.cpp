@@ -96,6 +96,19 @@ bool Expressions::commutes(Expr e) const {
          order_is_free(op, operands(e));
 }
 
+std::optional<int> Expressions::shift_of(Expr e, int automaton) const {
+  const auto is_position = [&](Expr part) {
+    return (*this)[part].op == Op::variable && (*this)[part].index == automaton;
+  };
+  if (is_position(e)) return 0;
+  const std::span<const Expr> terms = operands(e);
+  if ((*this)[e].op != Op::add || !(*this)[e].whole || terms.size() != 2 || !is_constant(terms[0]) ||
+      !is_position(terms[1]) || std::abs(value(terms[0])) > 1e9) {
+    return std::nullopt;
+  }
+  return static_cast<int>(value(terms[0]));
+}
+
 bool Expressions::is_truth(Expr e) const {
   return (*this)[e].whole && (*this)[e].range.low >= 0 && (*this)[e].range.high <= 1;
 }

@@ -81,6 +81,8 @@ class Expressions {
   [[nodiscard]] bool order_is_free(Op op, std::span<const Expr> operands) const;
   /// Whether its operands may be put in any order.
   [[nodiscard]] bool commutes(Expr e) const;
+  /// If `e` is an automaton's position plus a whole constant, that constant.
+  [[nodiscard]] std::optional<int> shift_of(Expr e, int automaton) const;
   /// Of a constant.
   [[nodiscard]] double value(Expr e) const { return (*this)[e].range.low; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }

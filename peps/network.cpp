@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include <algorithm>
+#include <set>
+
 namespace peps {
 
 std::string Automaton::state_name(int position) const {
@@ -17,6 +20,44 @@ std::string Automaton::state_name(int position) const {
 Expr Network::add_measure(Measure measure) {
   measures.push_back(std::move(measure));
   return expressions.measure(static_cast<int>(measures.size()) - 1);
+}
+
+std::vector<int> Network::measures_of(std::span<const Query> asked) const {
+  std::vector<int> used;
+  std::set<Expr> seen;
+  std::vector<Expr> open;
+  for (const Query& query : asked) open.push_back(query.formula);
+  while (!open.empty()) {
+    const Expr e = open.back();
+    open.pop_back();
+    if (!expressions[e].reads_measure || !seen.insert(e).second) continue;
+    if (expressions[e].op == Op::measure) used.push_back(expressions[e].index);
+    for (const Expr operand : expressions.operands(e)) open.push_back(operand);
+  }
+  std::ranges::sort(used);
+  return used;
+}
+
+bool Network::is_long_run(double time) const {
+  return time == infinity &&
+         std::ranges::all_of(measures_of(queries), [&](int i) { return measures[i].until.value_or(time) == infinity; });
+}
+
+void Network::require_long_run() const {
+  for (const int index : measures_of(queries)) {
+    if (!measures[index].needs_time) continue;
+    throw InputError(measures[index].place, "this needs a time or a goal to accumulate up to",
+                     "solve at a time (--time), or write accumulated(e, goal)");
+  }
+}
+
+void Network::require_times(std::span<const double> times) const {
+  for (const double time : times) {
+    if (!(time >= 0 && time < infinity))
+      throw InputError(fmt::format("a time must be finite and not negative, and {} is not", time));
+    if (discrete && time != std::trunc(time))
+      throw InputError(fmt::format("a discrete network is solved after whole slots, and {} is not whole", time));
+  }
 }
 
 std::string Network::describe(std::span<const int> state) const {

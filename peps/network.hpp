@@ -126,6 +126,16 @@ struct Network {
   /// Adds the measure, and returns its value for use in a formula.
   Expr add_measure(Measure measure);
 
+  /// The measures that these queries read, in order.
+  [[nodiscard]] std::vector<int> measures_of(std::span<const Query> asked) const;
+
+  /// Whether no query is of a finite time, when the time asked for is this one.
+  [[nodiscard]] bool is_long_run(double time) const;
+
+  /// These throw `InputError` if the queries have no meaning in the long run, or the network none at such times.
+  void require_long_run() const;
+  void require_times(std::span<const double> times) const;
+
   /// As `A=idle, Q=n[3]`.
   [[nodiscard]] std::string describe(std::span<const int> state) const;
 };

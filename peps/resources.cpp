@@ -81,10 +81,11 @@ void Resources::report(std::string_view stage, std::optional<double> fraction) c
   if (progress && !progress({stage, fraction})) throw Interrupted();
 }
 
-void Resources::require(double bytes, std::string_view what) const {
+void Resources::require(double bytes, std::string_view what, std::string_view fix) const {
   if (bytes <= memory) return;
   throw LimitError(
-      fmt::format("{} would need {} of memory, and the limit is {}", what, format_bytes(bytes), format_bytes(memory)));
+      fmt::format("{} would need {} of memory, and the limit is {}", what, format_bytes(bytes), format_bytes(memory)),
+      fix);
 }
 
 void Resources::run(const std::function<void()>& job) const {

@@ -34,7 +34,7 @@ struct Resources {
   void report(std::string_view stage, std::optional<double> fraction = std::nullopt) const;
 
   /// Throws `LimitError` if `what` needs more than the memory.
-  void require(double bytes, std::string_view what) const;
+  void require(double bytes, std::string_view what, std::string_view fix = {}) const;
 
   /// Runs `job` with at most `threads` threads.
   void run(const std::function<void()>& job) const;

@@ -18,11 +18,18 @@ struct Packing {
   double run;       // The mean number of states that differ only in the last automaton.
   double overhead;  // The descriptor's size over the number of states.
 
-  explicit Packing(const StateSpace& space)
-      : run(space.size() / space.diagram().count_prefixes(space.reachable()).back()),
-        overhead(std::max(0.0, best_cut(space.diagram(), space.reachable()).cost - cached) / space.size()) {}
+  double blocks;  // For each state.
 
-  [[nodiscard]] double time() const { return 1 + 0.5 / std::sqrt(std::max(1.0, run / pack_size)) + 8 * overhead; }
+  explicit Packing(const StateSpace& space)
+      : run(space.size() / space.diagram().count_prefixes(space.reachable()).back()) {
+    const Cut cut = best_cut(space.diagram(), space.reachable());
+    overhead = std::max(0.0, cut.cost - cached) / space.size();
+    blocks = cut.prefixes / space.size();
+  }
+
+  [[nodiscard]] double time() const {
+    return 1 + 0.5 / std::sqrt(std::max(1.0, run / pack_size)) + 4 * overhead + 10 * blocks;
+  }
 };
 
 // By automaton: how many participants assign both it, or a later one, and an earlier one. Groups cannot be parted.

@@ -4,53 +4,9 @@
 
 #include <random>
 
+#include "fault.hpp"
+
 namespace peps {
-namespace {
-
-// What is wrong with a rate or a routing factor, if anything.
-std::string flaw(double value) {
-  if (std::isnan(value)) return "undefined";
-  if (value < 0) return fmt::format("negative ({})", value);
-  return std::isinf(value) ? "infinite" : "";
-}
-
-struct Fault {
-  Place place;
-  std::string cause;
-  int certainty;  // A slot does not say which of its events is at fault, so the likeliest is blamed.
-};
-
-Fault fault_of(const Network& network, const Event& event, const State& state) {
-  Evaluator<double> evaluator(network.expressions);
-  const auto value = [&](Expr e) { return evaluator(e, [&](int i) { return static_cast<double>(state[i]); }); };
-  const double rate = value(event.rate);
-  std::string cause = network.discrete && rate > 1 ? fmt::format("above 1 ({})", rate) : flaw(rate);
-  if (!cause.empty())
-    cause = fmt::format("the {} of event '{}' is {}", network.discrete ? "probability" : "rate", event.name, cause);
-  double total = rate;
-  bool is_enabled = !event.participants.empty();
-  for (const Participant& participant : event.participants) {
-    double sum = 0;
-    for (const Arc& arc : participant.arcs) {
-      if (!arc.from.contains(state[participant.automaton]) || value(arc.guard) == 0) continue;
-      sum += std::abs(value(arc.weight));
-      if (const std::string what = flaw(value(arc.weight)); cause.empty() && !what.empty()) {
-        cause = fmt::format("a routing factor of event '{}' in {} is {}", event.name,
-                            network.automata[participant.automaton].name, what);
-      }
-    }
-    is_enabled = is_enabled && sum != 0;
-    total *= sum;
-  }
-  if (cause.empty() && network.discrete && total > 1 + 1e-14) {
-    cause = fmt::format("the outcomes of event '{}' have probabilities that add up to {}", event.name, total);
-  }
-  if (!cause.empty()) return {event.place, cause, is_enabled ? 2 : 1};
-  if (network.discrete) return {{}, "an event that follows another in a slot has a bad probability", 0};
-  return {event.place, fmt::format("event '{}' leads to a state that does not exist", event.name), 0};
-}
-
-}  // namespace
 
 StateSpace::StateSpace(const Network& network, const Resources& resources, double bytes_per_state,
                        const KnownStates* known)
@@ -64,21 +20,19 @@ StateSpace::StateSpace(const Network& network, const Resources& resources, doubl
     std::tie(start_, reachable_, classes_) = std::tie(known->start, known->reachable, known->classes);
     return;
   }
-  const std::optional<Predicate>& given = network.start ? network.start : network.claim;
-  start_ = given ? explorer_.select(diagram_.everything(), given->holds)
-                 : diagram_.singleton(State(network.automata.size()));
-  if (start_ == Set::empty) throw InputError(given->place, "no state satisfies this, so the network has no start");
+  start_ = explorer_.start(network);
   reachable_ = explorer_.descendants(start_);
   if (const Set faulty = explorer_.faulty(reachable_); faulty != Set::empty) report_fault(diagram_.unrank(faulty, 0));
 }
 
 void StateSpace::require_room(Set states, double bytes_per_state) const {
   const double count = diagram_.count(states);
-  resources_.require(count * bytes_per_state, states == reachable_
-                                                  ? fmt::format("the model has {} states{}, which", format_count(count),
-                                                                network_.groups.empty() ? "" : " after lumping")
-                                                  : fmt::format("solving {} of the model's {} states",
-                                                                format_count(count), format_count(size())));
+  resources_.require(count * bytes_per_state,
+                     states == reachable_ ? fmt::format("the model has {} states{}, which", format_count(count),
+                                                        network_.groups.empty() ? "" : " after lumping")
+                                          : fmt::format("solving {} of the model's {} states", format_count(count),
+                                                        format_count(size())),
+                     without_states);
 }
 
 // Level by level from the last. All paths through a counter's node leave the same number of replicas to share out.
@@ -117,12 +71,7 @@ const ClosedClasses& StateSpace::closed_classes() {
 
 void StateSpace::report_fault(const State& state) {
   const int known = explorer_.event_between(state, {});
-  std::optional<Fault> worst;
-  for (const Event& event : known < 0 ? std::span(network_.events) : std::span(network_.events).subspan(known, 1)) {
-    if (Fault fault = fault_of(network_, event, state); !worst || fault.certainty > worst->certainty)
-      worst = std::move(fault);
-  }
-  throw InputError(worst.value().place, fmt::format("{} in the state {}", worst->cause, network_.describe(state)));
+  refuse_move(network_, known < 0 ? std::span(network_.events) : std::span(network_.events).subspan(known, 1), state);
 }
 
 std::vector<std::string> StateSpace::warnings() {

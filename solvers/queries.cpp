@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "arrangement.hpp"
 #include "measures.hpp"
 #include "stopwatch.hpp"
@@ -15,22 +13,6 @@ namespace {
 constexpr double small = 1e-6;
 constexpr double aimed_floor = 1e-15;
 constexpr double accepted_floor = 1e-12;
-
-std::vector<int> measures_used(const Network& network) {
-  std::vector<int> used;
-  std::set<Expr> seen;
-  std::vector<Expr> open;
-  for (const Query& query : network.queries) open.push_back(query.formula);
-  while (!open.empty()) {
-    const Expr e = open.back();
-    open.pop_back();
-    if (!network.expressions[e].reads_measure || !seen.insert(e).second) continue;
-    if (network.expressions[e].op == Op::measure) used.push_back(network.expressions[e].index);
-    for (const Expr operand : network.expressions.operands(e)) open.push_back(operand);
-  }
-  std::ranges::sort(used);
-  return used;
-}
 
 std::vector<Estimate> evaluate_queries(const Network& network, std::span<const Estimate> measures) {
   Evaluator<double> value(network.expressions);
@@ -135,14 +117,10 @@ std::vector<Solution> solve_queries(const Network& network, std::span<const doub
   options.validate();
   if (times.empty()) return {};
   const bool is_long_run = times[0] == infinity;
-  const std::vector<int> used = measures_used(network);
-  for (const int index : used) {
-    if (!is_long_run || !network.measures[index].needs_time) continue;
-    throw InputError(network.measures[index].place, "this needs a time or a goal to accumulate up to",
-                     "solve at a time (--time), or write accumulated(e, goal)");
-  }
+  const std::vector<int> used = network.measures_of(network.queries);
+  if (is_long_run) network.require_long_run();
   const auto is_timed = [&](int i) { return network.measures[i].until.value_or(times[0]) < infinity; };
-  Solution common{.is_long_run = is_long_run && std::ranges::none_of(used, is_timed)};
+  Solution common{.is_long_run = network.is_long_run(times[0])};
   std::vector<Answers> all;
   std::vector<Solution> solutions;
   options.resources.run([&] {
@@ -179,7 +157,7 @@ std::optional<std::vector<double>> replay_queries(const Network& network, const 
       Arrangement arrangement(network, Use::sweeps, options, effort, &recall);
       Workbench& bench = arrangement.bench();
       const std::vector<Answers> all =
-          solve_measures(bench, measures_used(network), std::array{infinity}, {1e-13, aimed_floor});
+          solve_measures(bench, network.measures_of(network.queries), std::array{infinity}, {1e-13, aimed_floor});
       values.emplace();
       for (const Estimate& result : evaluate_queries(bench.network(), all[0].means)) values->push_back(result.value);
     } catch (const Unlike&) {

@@ -10,13 +10,7 @@ namespace {
 std::vector<Solution> solve_times(const Network& network, std::span<const double> times, const SolveOptions& options,
                                   Recall* recall) {
   std::vector<double> distinct(times.begin(), times.end());
-  for (const double time : times) {
-    if (!(time >= 0 && time < infinity))
-      throw InputError(fmt::format("a time must be finite and not negative, and {} is not", time));
-    if (network.discrete && time != std::trunc(time)) {
-      throw InputError(fmt::format("a discrete network is solved after whole slots, and {} is not whole", time));
-    }
-  }
+  network.require_times(times);
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
   const std::vector<Solution> solved = solve_queries(network, distinct, options, recall);
@@ -36,12 +30,7 @@ const std::vector<std::string>& method_names() {
 }
 
 Method method_named(std::string_view name) {
-  const std::vector<std::string>& names = method_names();
-  if (const auto found = std::ranges::find(names, name); found != names.end())
-    return static_cast<Method>(found - names.begin());
-  const std::string nearest = suggestion(name, names);
-  throw InputError(fmt::format("there is no method '{}'", name),
-                   nearest.empty() ? fmt::format("the methods are {}", fmt::join(names, ", ")) : nearest);
+  return static_cast<Method>(index_of_name(name, method_names(), "method"));
 }
 
 void SolveOptions::validate() const {

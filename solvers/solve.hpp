@@ -49,8 +49,9 @@ struct SolveOptions {
 struct Result {
   std::string name;
   double value = 0;
-  double error = 0;                                ///< A proved bound on the absolute error of `value`.
+  double error = 0;  ///< A bound on the absolute error of `value`; undefined if there is none.
   std::map<std::string, double> derivatives = {};  ///< By parameter, if asked for. They have no proved bound.
+  bool is_proved = true;                           ///< If not, `error` is the half-width of a 95% confidence interval.
 };
 
 /// What a solve did.
@@ -73,16 +74,42 @@ struct Effort {
   void used(std::string_view method);
 };
 
+/// States that were drawn: independent samples, or the steps of a trajectory.
+struct Draws {
+  std::vector<Automaton> automata;
+  std::vector<int> states = {};    ///< Each automaton's position, draw after draw.
+  std::vector<double> times = {};  ///< Of a trajectory: when each state was entered.
+  std::vector<int> events = {};    ///< And by which event; -1 for the start or a slot.
+  std::vector<std::string> event_names = {};
+};
+
+/// How estimates were come by.
+struct Sampling {
+  /// The steps that a sample's trajectories took to meet, or all its steps if only its results were settled.
+  struct Coupling {
+    double mean;
+    double longest;
+  };
+
+  std::uint64_t samples = 0;
+  std::uint64_t seed = 0;
+  std::optional<Coupling> coupling = {};
+  std::optional<double> events = {};   ///< In all trajectories.
+  std::optional<double> horizon = {};  ///< The length of each, for the long run.
+  std::optional<Draws> draws = {};
+};
+
 struct Solution {
   std::optional<double> time;  ///< None for the long run.
   bool is_long_run = true;     ///< False if there is a time, or some measure has a finite one of its own.
-  double states = 0;
-  double solved_states = 0;  ///< After lumping.
+  double states = 0;           ///< This and the next two are undefined if they were not counted.
+  double solved_states = 0;    ///< After lumping.
   double closed_classes = 0;
   std::vector<Result> results;
   std::vector<std::string> warnings;
   Effort effort;  ///< For all the times that were solved together.
   std::optional<Distribution> distribution;
+  std::optional<Sampling> sampling;
 
   /// Throws `InputError` if there is no result of this name.
   const Result& operator[](std::string_view name) const;

@@ -1,7 +1,6 @@
 #include "workbench.hpp"
 
-#include <fmt/core.h>
-
+#include "../peps/fault.hpp"
 #include "stopwatch.hpp"
 #include "wide.hpp"
 
@@ -147,10 +146,7 @@ void Workbench::tabulate(const Integrand& integrand, Set states, Set part, Vecto
     const auto bad = std::ranges::find_if(packed, [](double value) { return !std::isfinite(value); });
     if (bad != packed.end()) {
       const State state = diagram().unrank(part, static_cast<double>(bad - packed.begin()));
-      throw InputError(integrand.place,
-                       fmt::format("this is {} in the state {}", std::isnan(*bad) ? "undefined" : "infinite",
-                                   network().describe(state)),
-                       "give it a value there, as in 'st Q > 0 ? 1 / st Q : 0'");
+      refuse_value(network(), integrand.place, *bad, state);
     }
   }
   // The values were written at the far end, so moving each run down overwrites none that is still to move.

@@ -10,7 +10,8 @@
 namespace peps {
 
 Columns::Columns(const Study& study, const Grid& grid)
-    : stamp_{std::to_string(row_format), study.fingerprint(), fmt::to_string(study.question().options.tolerance)} {
+    : stamp_{std::to_string(row_format), study.fingerprint(), fmt::to_string(study.question().options.tolerance)},
+      has_intervals_(study.question().engine != Engine::solve) {
   for (const Parameter& parameter : grid[0]) leading_.push_back(parameter.name);
   if (!study.question().times.empty()) leading_.emplace_back("time");
   std::set<std::string> seen;
@@ -51,7 +52,7 @@ std::string Columns::csv_header() const {
 std::string Columns::csv_row(const Row& row) const {
   std::vector<std::string> cells = leading_cells(row.parameters, row.time);
   for (const double count : {row.solution.states, row.solution.solved_states})
-    cells.push_back(row.status == Status::ok ? fmt::to_string(count) : "");
+    cells.push_back(row.status == Status::ok && !std::isnan(count) ? fmt::to_string(count) : "");
   for (const Result* result : results_of(row)) {
     if (result == nullptr) {
       cells.resize(cells.size() + 2 + varied_.size());

@@ -15,6 +15,8 @@ class Columns {
   /// The parameters that results may have derivatives for.
   [[nodiscard]] const std::vector<std::string>& varied() const { return varied_; }
 
+  [[nodiscard]] bool has_intervals() const { return has_intervals_; }
+
   [[nodiscard]] std::string csv_header() const;
   [[nodiscard]] std::string csv_row(const Row& row) const;
 
@@ -26,6 +28,7 @@ class Columns {
   std::vector<std::string> results_;
   std::vector<std::string> varied_;
   std::vector<std::string> stamp_;
+  bool has_intervals_;
 };
 
 /// The cells for the parameters and the time.

@@ -18,6 +18,15 @@ Json to_json(const std::vector<Findings::LocalStates>& automata) {
   return object;
 }
 
+void add_sampling(Json& json, const Sampling& sampling) {
+  json["samples"] = sampling.samples;
+  json["seed"] = sampling.seed;
+  if (sampling.coupling)
+    json["coupling_steps"] = {{"mean", sampling.coupling->mean}, {"longest", count(sampling.coupling->longest)}};
+  if (sampling.events) json["events"] = count(*sampling.events);
+  if (sampling.horizon) json["horizon"] = *sampling.horizon;
+}
+
 void add_solution(Json& json, const Solution& solution, bool with_derivatives) {
   json["states"] = count(solution.states);
   json["solved_states"] = count(solution.solved_states);
@@ -31,12 +40,16 @@ void add_solution(Json& json, const Solution& solution, bool with_derivatives) {
   json["closed_classes"] = count(solution.closed_classes);
   const Effort& effort = solution.effort;
   json["method"] = fmt::format("{}", fmt::join(effort.methods, ", "));
-  json["sweeps"] = effort.sweeps;
   json["seconds"] = effort.seconds;
+  json["warnings"] = solution.warnings;
+  if (solution.sampling) {
+    add_sampling(json, *solution.sampling);
+    return;
+  }
+  json["sweeps"] = effort.sweeps;
   json["compile_seconds"] = effort.compile_seconds;
   json["proof_seconds"] = effort.proof_seconds;
   json["descriptor_bytes"] = count(effort.descriptor_bytes);
-  json["warnings"] = solution.warnings;
 }
 
 }  // namespace

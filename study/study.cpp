@@ -1,8 +1,19 @@
 #include "study.hpp"
 
+#include <fmt/core.h>
+
+#include "../sim/sample.hpp"
 #include "../solvers/sensitivity.hpp"
 
 namespace peps {
+
+namespace {
+
+const std::array<std::string, 3> engine_names{"solve", "sample", "simulate"};
+
+}  // namespace
+
+Engine engine_named(std::string_view name) { return static_cast<Engine>(index_of_name(name, engine_names, "engine")); }
 
 std::string_view name_of(Status status) {
   return std::array{"ok", "bad_input", "no_answer"}[static_cast<std::size_t>(status)];
@@ -27,7 +38,19 @@ Study::Study(Model model, Question question, bool is_sweep)
   question_.options.validate();
   if (question_.sensitivity && !question_.times.empty())
     throw InputError("derivatives are of long-run results, so they take no time");
-  if (is_sweep) solver_.emplace(question_.options);
+  if (question_.engine == Engine::solve) {
+    if (is_sweep) solver_.emplace(question_.options);
+    return;
+  }
+  if (question_.sensitivity) throw InputError("only 'solve' gives derivatives");
+  if (question_.engine == Engine::sample && !question_.times.empty())
+    throw InputError("'sample' is of the long run, and takes no time", "use 'simulate'");
+  SampleOptions& sampling = question_.sampling;
+  sampling.validate();
+  sampling.lumping = question_.options.lumping;
+  sampling.resources = question_.options.resources;
+  fingerprint_ += fmt::format("-{}-{}-{}-{}", engine_names[static_cast<std::size_t>(question_.engine)], sampling.seed,
+                              sampling.samples.value_or(0), sampling.precision.value_or(0));
 }
 
 std::vector<std::optional<double>> Study::times() const {
@@ -37,7 +60,10 @@ std::vector<std::optional<double>> Study::times() const {
 
 std::vector<Solution> Study::solve(const Parameters& parameters) {
   const Network network = model_.network(parameters);
-  const auto& [times, sensitivity, options] = question_;
+  const auto& [times, sensitivity, options, engine, sampling] = question_;
+  if (engine == Engine::sample) return {sample(network, sampling)};
+  if (engine == Engine::simulate)
+    return times.empty() ? std::vector{simulate(network, sampling)} : simulate_at(network, times, sampling);
   if (!times.empty()) return solver_ ? solver_->solve_at(network, times) : solve_at(network, times, options);
   std::vector<Variation> variations;
   for (const auto& constant : sensitivity ? model_.constants(parameters) : decltype(model_.constants())()) {

@@ -7,14 +7,22 @@
 #include <vector>
 
 #include "../parser/model.hpp"
+#include "../sim/sampling.hpp"
 #include "../solvers/solve.hpp"
 
 namespace peps {
+
+enum class Engine : std::uint8_t { solve, sample, simulate };
+
+/// Throws `InputError` if there is none of this name.
+Engine engine_named(std::string_view name);
 
 struct Question {
   std::vector<double> times = {};  ///< Empty for the long run.
   bool sensitivity = false;        ///< Also give derivatives of the long-run results, for each constant of the model.
   SolveOptions options = {};
+  Engine engine = Engine::solve;
+  SampleOptions sampling = {};  ///< Its lumping and resources are taken from `options`.
 };
 
 enum class Status : std::uint8_t { ok, bad_input, no_answer };

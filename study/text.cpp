@@ -15,6 +15,19 @@ std::string rounded_up(double bound) {
   return fmt::format("{:.0e}", std::ceil(bound / unit) * unit);
 }
 
+// The interval to two digits, and the value to the same place.
+Rounded rounded_estimate(const Result& result, int most_digits) {
+  if (!(result.error > 0)) return {fmt::format("{:.{}g}", result.value, most_digits), result.error == 0 ? "0" : "none"};
+  const double digits = std::floor(std::log10(std::abs(result.value))) - std::floor(std::log10(result.error)) + 2;
+  const int least = std::abs(result.value) < 1e9 ? static_cast<int>(std::log10(std::abs(result.value) + 1)) + 1 : 1;
+  std::string text =
+      fmt::format("{:#.{}g}", result.value, static_cast<int>(std::clamp<double>(digits, least, most_digits)));
+  if (text.ends_with('.')) text.pop_back();
+  return {text,
+          fmt::format("{:.{}g}", result.error,
+                      result.error >= 100 && result.error < 1e6 ? static_cast<int>(std::log10(result.error)) + 1 : 2)};
+}
+
 std::string describe(const Parameters& parameters) {
   std::vector<std::string> parts;
   for (const Parameter& parameter : parameters) parts.push_back(fmt::format("{}={}", parameter.name, parameter.text()));
@@ -47,6 +60,7 @@ std::vector<std::string> described(const std::vector<Findings::LocalStates>& aut
 Rounded rounded(const Result& result, int most_digits) {
   if (!std::isfinite(result.value) || (result.value == 0 && result.error == 0))
     return {fmt::to_string(result.value), "0"};
+  if (!result.is_proved) return rounded_estimate(result, most_digits);
   const double supported = std::floor(std::log10(std::abs(result.value))) - std::ceil(std::log10(2 * result.error)) + 1;
   if (!(supported >= 1)) return {"~0", rounded_up(std::abs(result.value) + result.error)};
   const auto digits = static_cast<int>(std::min<double>(supported, most_digits));
@@ -61,15 +75,25 @@ std::string summary(const Parameters& parameters, const Solution& solution) {
                      : solution.is_long_run ? "In the long run"
                                             : "At the times stated";
   if (!parameters.empty()) when += fmt::format(", with {}", describe(parameters));
-  std::string sizes = counted(solution.states, "state", "states");
-  if (solution.solved_states != solution.states)
-    sizes += fmt::format(", lumped to {}", format_count(solution.solved_states));
-  if (solution.closed_classes > 1) sizes += fmt::format(", {} closed classes", format_count(solution.closed_classes));
+  std::vector<std::string> sizes;
+  if (!std::isnan(solution.states)) sizes.push_back(counted(solution.states, "state", "states"));
+  if (solution.solved_states < solution.states)
+    sizes.push_back(fmt::format("lumped to {}", format_count(solution.solved_states)));
+  if (solution.closed_classes > 1)
+    sizes.push_back(fmt::format("{} closed classes", format_count(solution.closed_classes)));
   std::vector<std::string> work = solution.effort.methods;
+  if (const std::optional<Sampling>& sampling = solution.sampling) {
+    sizes.push_back(fmt::format("{} samples", format_count(static_cast<double>(sampling->samples))));
+    if (const auto& steps = sampling->coupling)
+      work.push_back(fmt::format("coupled in {} steps on average and {} at most", format_count(steps->mean),
+                                 format_count(steps->longest)));
+    if (sampling->horizon) work.push_back(fmt::format("each to time {:.6g}", *sampling->horizon));
+    if (sampling->events) work.push_back(counted(*sampling->events, "event", "events"));
+  }
   if (solution.effort.sweeps > 0)
     work.push_back(counted(static_cast<double>(solution.effort.sweeps), "sweep", "sweeps"));
   work.push_back(fmt::format("{:.3f} s", solution.effort.seconds));
-  return fmt::format("{}: {} ({})", when, sizes, fmt::join(work, ", "));
+  return fmt::format("{}: {} ({})", when, fmt::join(sizes, ", "), fmt::join(work, ", "));
 }
 
 std::string report(const Parameters& parameters, const Findings& findings, double memory) {

@@ -12,6 +12,11 @@ struct Rounded {
 };
 Rounded rounded(const Result& result, int most_digits);
 
+/// The title of a column of errors.
+inline std::string error_title(const Solution& solution) {
+  return solution.sampling ? "95% interval, +/-" : "proved error";
+}
+
 /// One line on what was solved, and how.
 std::string summary(const Parameters& parameters, const Solution& solution);
 

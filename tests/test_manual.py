@@ -24,7 +24,8 @@ def without_times(text):
 
 @pytest.mark.parametrize("model", sorted(ROOT.glob("models/*.san")), ids=lambda path: path.name)
 def test_gallery_solves_without_a_warning_and_is_indexed(peps, model):
-    assert peps("solve", model).stderr == ""
+    advised = re.search(r"`peps (sample|simulate)`", model.read_text())
+    assert peps(*([advised[1], "--samples=64"] if advised else ["solve"]), model).stderr == ""
     assert model.name in (ROOT / "models/README.md").read_text()
 
 
@@ -57,7 +58,9 @@ def test_tutorials_run_and_draw(file, monkeypatch):
 def test_every_option_is_in_the_manual(peps):
     page = (ROOT / "docs/command-line.md").read_text()
     options = {
-        word for name in ["solve", "check", "export"] for word in re.findall(r"--[\w-]+", peps(name, "-h").stdout)
+        word
+        for name in ["solve", "sample", "simulate", "check", "export"]
+        for word in re.findall(r"--[\w-]+", peps(name, "-h").stdout)
     }
     assert {option for option in options if option not in page} == set()
 

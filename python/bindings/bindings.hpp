@@ -41,7 +41,9 @@ std::vector<T> to_vector(const Array<T>& array) {
 }
 
 void bind_models(py::module_& module);
+void bind_options(py::module_& module);
 void bind_solving(py::module_& module);
+void bind_sampling(py::module_& module);
 void bind_sweeps(py::module_& module);
 
 }  // namespace peps::python

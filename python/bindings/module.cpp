@@ -31,6 +31,8 @@ PYBIND11_MODULE(_core, module) {
   bind_error<peps::LimitError>(module, "LimitError", error,
                                "There is no answer within the tolerance, the memory or a limit.");
   peps::python::bind_models(module);
+  peps::python::bind_options(module);
+  peps::python::bind_sampling(module);
   peps::python::bind_solving(module);
   peps::python::bind_sweeps(module);
 }

@@ -64,14 +64,16 @@ void bind_solutions(py::module_& module) {
       .def_readonly("closed_classes", &Solution::closed_classes)
       .def_property_readonly("warnings", [](const Solution& solution) { return json_line(solution.warnings); })
       .def_readonly("distribution", &Solution::distribution)
+      .def_readonly("sampling", &Solution::sampling)
+      .def_property_readonly("error_title", &error_title)
       .def_property_readonly("methods", [](const Solution& solution) { return solution.effort.methods; })
       .def_property_readonly("sweeps", [](const Solution& solution) { return solution.effort.sweeps; })
       .def_property_readonly("seconds", [](const Solution& solution) { return solution.effort.seconds; })
       .def("results",
            [](const Solution& solution) {
-             std::vector<std::tuple<std::string, double, double, std::map<std::string, double>>> results;
-             for (const auto& [name, value, error, derivatives] : solution.results)
-               results.emplace_back(name, value, error, derivatives);
+             std::vector<std::tuple<std::string, double, double, std::map<std::string, double>, bool>> results;
+             for (const auto& [name, value, error, derivatives, is_proved] : solution.results)
+               results.emplace_back(name, value, error, derivatives, is_proved);
              return results;
            })
       .def("convergence",
@@ -88,11 +90,11 @@ void bind_solutions(py::module_& module) {
 
   module.def(
       "rounded",
-      [](double value, double error) {
-        const Rounded text = rounded({{}, value, error}, 12);
+      [](double value, double error, bool is_proved) {
+        const Rounded text = rounded({{}, value, error, {}, is_proved}, 12);
         return std::pair(text.value, text.error);
       },
-      "value"_a, "error"_a);
+      "value"_a, "error"_a, "is_proved"_a);
 }
 
 void bind_generators(py::module_& module) {
@@ -135,10 +137,13 @@ void bind_generators(py::module_& module) {
 
 }  // namespace
 
-void bind_solving(py::module_& module) {
+void bind_options(py::module_& module) {
   py::class_<SolveOptions>(module, "Options")
       .def(py::init(&make_options), "tolerance"_a, "method"_a, "lumping"_a, "distribution"_a, "threads"_a, "memory"_a,
            "show"_a);
+}
+
+void bind_solving(py::module_& module) {
   bind_solutions(module);
   bind_generators(module);
 

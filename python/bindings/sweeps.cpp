@@ -7,10 +7,10 @@ namespace peps::python {
 void bind_sweeps(py::module_& module) {
   py::class_<Study>(module, "Study")
       .def(py::init([](const Model& model, std::vector<double> times, bool sensitivity, const SolveOptions& options,
-                       bool is_sweep) {
-             return Study(model, {std::move(times), sensitivity, options}, is_sweep);
+                       const std::string& engine, const SampleOptions& sampling, bool is_sweep) {
+             return Study(model, {std::move(times), sensitivity, options, engine_named(engine), sampling}, is_sweep);
            }),
-           "model"_a, "times"_a, "sensitivity"_a, "options"_a, "is_sweep"_a)
+           "model"_a, "times"_a, "sensitivity"_a, "options"_a, "engine"_a, "sampling"_a, "is_sweep"_a)
       .def(
           "solve", [](Study& study, const Point& point) { return study.solve(parameters_of(point)); }, "point"_a,
           Unlocked())

@@ -10,6 +10,7 @@ import sys
 from . import _core, examples
 from ._core import Error, InputError, LimitError
 from ._options import ModelWarning
+from .estimates import Estimates, Trajectory
 from .magic import load_ipython_extension
 from .matrices import GeneratorSolution, solve_generator
 from .model import Findings, Model, load, parse
@@ -19,6 +20,7 @@ from .solution import Result, Solution, Transient
 __version__: str = _core.version
 __all__ = [
     "Error",
+    "Estimates",
     "Findings",
     "GeneratorSolution",
     "InputError",
@@ -27,6 +29,7 @@ __all__ = [
     "ModelWarning",
     "Result",
     "Solution",
+    "Trajectory",
     "Transient",
     "examples",
     "load",

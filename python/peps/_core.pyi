@@ -15,6 +15,7 @@ __all__: list[str] = [
     "Arrow",
     "Automaton",
     "Distribution",
+    "Draws",
     "Error",
     "Generator",
     "Grid",
@@ -23,6 +24,8 @@ __all__: list[str] = [
     "Model",
     "Network",
     "Options",
+    "SampleOptions",
+    "Sampling",
     "Solution",
     "Store",
     "Study",
@@ -33,6 +36,7 @@ __all__: list[str] = [
     "rounded",
     "solve",
     "suggestion",
+    "trajectory",
     "version",
 ]
 
@@ -106,6 +110,37 @@ class Options:
         show: collections.abc.Callable[[str, float | None], None] | None,
     ) -> None: ...
 
+class SampleOptions:
+    def __init__(
+        self,
+        samples: typing.SupportsInt | typing.SupportsIndex | None,
+        precision: typing.SupportsFloat | typing.SupportsIndex | None,
+        seed: typing.SupportsInt | typing.SupportsIndex,
+        keep: bool,
+        shared: Options,
+    ) -> None: ...
+
+class Draws:
+    def events(self) -> numpy.typing.NDArray[numpy.int32]: ...
+    def states(self) -> numpy.typing.NDArray[numpy.int32]: ...
+    def times(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def automata(self) -> list[Automaton]: ...
+    @property
+    def event_names(self) -> list[str]: ...
+
+class Sampling:
+    @property
+    def coupling(self) -> tuple[float, float] | None: ...
+    @property
+    def draws(self) -> Draws | None: ...
+    @property
+    def events(self) -> float | None: ...
+    @property
+    def horizon(self) -> float | None: ...
+    @property
+    def samples(self) -> int: ...
+
 class Distribution:
     def marginal(
         self, automata: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
@@ -120,7 +155,7 @@ class Distribution:
 
 class Solution:
     def convergence(self) -> list[tuple[int, float, bool]]: ...
-    def results(self) -> list[tuple[str, float, float, dict[str, float]]]: ...
+    def results(self) -> list[tuple[str, float, float, dict[str, float], bool]]: ...
     def summary(
         self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
     ) -> str: ...
@@ -129,7 +164,11 @@ class Solution:
     @property
     def distribution(self) -> Distribution | None: ...
     @property
+    def error_title(self) -> str: ...
+    @property
     def methods(self) -> list[str]: ...
+    @property
+    def sampling(self) -> Sampling | None: ...
     @property
     def seconds(self) -> float: ...
     @property
@@ -163,6 +202,8 @@ class Study:
         times: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
         sensitivity: bool,
         options: Options,
+        engine: str,
+        sampling: SampleOptions,
         is_sweep: bool,
     ) -> None: ...
     def lines(
@@ -205,9 +246,14 @@ def network_from_generator(
 ) -> Network: ...
 def read_text(path: os.PathLike | str | bytes) -> bytes: ...
 def rounded(
-    value: typing.SupportsFloat | typing.SupportsIndex, error: typing.SupportsFloat | typing.SupportsIndex
+    value: typing.SupportsFloat | typing.SupportsIndex,
+    error: typing.SupportsFloat | typing.SupportsIndex,
+    is_proved: bool,
 ) -> tuple[str, str]: ...
 def solve(network: Network, options: Options) -> Solution: ...
 def suggestion(name: str, known: collections.abc.Sequence[str]) -> str: ...
+def trajectory(
+    network: Network, until: typing.SupportsFloat | typing.SupportsIndex, options: SampleOptions
+) -> Draws: ...
 
 version: str = "0.1.0"

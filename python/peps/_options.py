@@ -94,3 +94,18 @@ class Options(NamedTuple):
     def build(self, bar: Bar | None = None, *, distribution: bool = False) -> _core.Options:
         show = bar.show if bar else None
         return _core.Options(self.tolerance, self.method, self.lumping, distribution, self.threads, self.memory, show)
+
+
+class Sampling(NamedTuple):
+    """The engine is "solve", which ignores the rest, "sample" or "simulate"."""
+
+    engine: str = "solve"
+    samples: int | None = None
+    precision: float | None = None
+    seed: int = 1
+
+    def build(self, shared: _core.Options, *, keep: bool = False) -> _core.SampleOptions:
+        if not 0 <= self.seed < 2**64:
+            raise _core.InputError(f"error: the seed must be a whole number from 0 to 2^64 - 1, not {self.seed}")
+        samples = None if self.samples is None else int(self.samples)
+        return _core.SampleOptions(samples, self.precision, self.seed, keep, shared)

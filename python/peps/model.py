@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, SupportsFloat, overload
 
 from . import _core, drawing, matrices, sweeps
-from ._options import Bar, Options, Point, Value, point_of, times_of, warn
+from ._options import Bar, Options, Point, Sampling, Value, point_of, times_of, warn
+from .estimates import Estimates, Trajectory
 from .solution import Solution, Transient
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ class Model:
         return Model(*self._source, {**self._results, **(results or {}), **named}, self._marginals, dict(self._point))
 
     @overload
-    def solve(self, time: Iterable[SupportsFloat], **options: Any) -> Transient: ...
+    def solve(self, time: Iterable[SupportsFloat], **options: Any) -> Transient[Solution]: ...
     @overload
     def solve(self, time: SupportsFloat | None = None, **options: Any) -> Solution: ...
     def solve(  # type: ignore[misc]
@@ -92,7 +93,7 @@ class Model:
         threads: int | None = None,
         memory: float | str | None = None,
         progress: bool | None = None,
-    ) -> Solution | Transient:
+    ) -> Solution | Transient[Solution]:
         """The results in the long run, at one time, or at each of several, with proved bounds.
 
         tolerance: the relative error to prove; by default 1e-6.
@@ -105,14 +106,58 @@ class Model:
         Raises InputError if the model is at fault, and LimitError if no answer can be proved.
         """
         options = Options(tolerance, method, lumping, threads, memory)
-        with Bar(progress) as bar:
-            study = _core.Study(
-                self._core, times_of(time), sensitivity, options.build(bar, distribution=distribution), False
-            )
-            solved = study.solve(self._point)
-        warn(json.loads(solved[0].warnings))
+        solved = sweeps.Job(self, times_of(time), sensitivity, options).answer(progress, keep=distribution)
         solutions = [Solution(self, options, each) for each in solved]
         return Transient(solutions) if isinstance(time, Iterable) else solutions[0]
+
+    def sample(
+        self,
+        samples: int | None = None,
+        *,
+        seed: int = 1,
+        precision: float | None = None,
+        keep: bool = False,
+        lumping: bool = True,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> Estimates:
+        """The long-run means, with 95% intervals, from exact samples. It needs no memory for the states.
+
+        samples: by default 10,000.
+        precision: go on until each interval is within this share of its value.
+        keep: keep the states now. Otherwise the first use of `Estimates.samples` draws them again.
+        """
+        job = sweeps.Job(
+            self, [], False, Options(lumping=lumping, threads=threads), Sampling("sample", samples, precision, seed)
+        )
+        return Estimates(self, job.options, job.sampling, job.answer(progress, keep=keep)[0])
+
+    @overload
+    def simulate(self, time: Iterable[SupportsFloat], **options: Any) -> Transient[Estimates]: ...
+    @overload
+    def simulate(self, time: SupportsFloat | None = None, **options: Any) -> Estimates: ...
+    def simulate(  # type: ignore[misc]
+        self,
+        time: SupportsFloat | Iterable[SupportsFloat] | None = None,
+        *,
+        samples: int | None = None,
+        seed: int = 1,
+        precision: float | None = None,
+        lumping: bool = True,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> Estimates | Transient[Estimates]:
+        """The results in the long run, at one time, or at each of several, from trajectories. See `sample`."""
+        sampling = Sampling("simulate", samples, precision, seed)
+        job = sweeps.Job(self, times_of(time), False, Options(lumping=lumping, threads=threads), sampling)
+        solved = job.answer(progress)
+        found = [Estimates(self, job.options, sampling, each) for each in solved]
+        return Transient(found) if isinstance(time, Iterable) else found[0]
+
+    def trajectory(self, until: float, *, seed: int = 1, lumping: bool = True) -> Trajectory:
+        """The first trajectory that `simulate` runs with this seed."""
+        options = Sampling(seed=seed).build(Options(lumping=lumping).build())
+        return Trajectory(_core.trajectory(self._core.network(self._point), until, options), until)
 
     def sweep(
         self,
@@ -123,6 +168,10 @@ class Model:
         executor: Any = None,
         store: str | os.PathLike[str] | None = None,
         shard: str = "1/1",
+        engine: str = "solve",
+        samples: int | None = None,
+        seed: int = 1,
+        precision: float | None = None,
         tolerance: float | None = None,
         sensitivity: bool = False,
         method: str | None = None,
@@ -139,10 +188,12 @@ class Model:
         executor: a `concurrent.futures` executor or a Dask client, to share out the points.
         store: a file of JSON lines that gains each row as it finishes. The points that it holds are not solved again.
         shard: "I/N" takes one of N shares of the points.
+        engine: "solve", or "sample" or "simulate" with their `samples`, `seed` and `precision`.
 
         A point that fails has a `status` other than "ok", and a `message`. The other options are those of `solve`.
         """
-        job = sweeps.Job(self, times_of(time), sensitivity, Options(tolerance, method, lumping, threads, memory))
+        options = Options(tolerance, method, lumping, threads, memory)
+        job = sweeps.Job(self, times_of(time), sensitivity, options, Sampling(engine, samples, precision, seed))
         return sweeps.run(job, job.points(points, {**(params or {}), **values}, shard), executor, store, progress)
 
     def check(self, *, lumping: bool = True, progress: bool | None = None) -> Findings:

@@ -64,6 +64,16 @@ def plot_convergence(samples: Sequence[tuple[int, float, bool]], ax: Axes | None
     return ax
 
 
+def plot_trajectory(states: pd.DataFrame, until: float, ax: Axes | None) -> Axes:
+    ax = axes(ax)
+    for name, column in states.items():
+        positions = list(column.cat.codes if column.dtype == "category" else column)
+        ax.step([*states.index, until], [*positions, positions[-1]], where="post", label=str(name).replace("$", r"\$"))
+    ax.legend()
+    ax.set(xlabel="time", ylabel="state")
+    return ax
+
+
 def plot_sweep(
     frame: pd.DataFrame, x: str, y: str | Sequence[str] | None = None, *, by: str | None = None, ax: Axes | None = None
 ) -> Axes:

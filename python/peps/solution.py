@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 
 from . import _core, drawing, plots, tables
 from ._options import Options
@@ -19,24 +19,31 @@ if TYPE_CHECKING:
 
 
 class Result(NamedTuple):
-    """The true value is within `error` of `value`. The derivatives, by parameter, have no proved bound."""
+    """The true value is within `error` of `value`: surely if it `is_proved`, and else with 95% confidence.
+
+    The derivatives, by parameter, have no proved bound.
+    """
 
     value: float
     error: float
     derivatives: dict[str, float]
+    is_proved: bool = True
 
     def __float__(self) -> float:
         return self.value
 
     def __repr__(self) -> str:
-        return "{} ± {}".format(*_core.rounded(self.value, self.error))
+        return "{} ± {}".format(*self._rounded())
+
+    def _rounded(self) -> tuple[str, str]:
+        return _core.rounded(self.value, self.error, self.is_proved)
 
 
 class Results(Mapping[str, Result]):
     """Results by name."""
 
     def __init__(self, solved: _core.Solution) -> None:
-        self._results = {name: Result(value, error, slopes) for name, value, error, slopes in solved.results()}
+        self._results = {result[0]: Result(*result[1:]) for result in solved.results()}
 
     def __getitem__(self, name: str) -> Result:
         if name not in self._results:
@@ -57,7 +64,35 @@ class Results(Mapping[str, Result]):
         return frame.rename_axis("result")
 
 
-class Solution(Results):
+class Report(Results):
+    """Results that print under a line on how they were found."""
+
+    def __init__(self, solved: _core.Solution, summary: str) -> None:
+        super().__init__(solved)
+        self.methods = solved.methods
+        self.seconds = solved.seconds
+        self._summary = summary
+        self._error_title = solved.error_title
+
+    def __repr__(self) -> str:
+        width = max(map(len, self), default=0)
+        return "\n".join([self._summary, *(f"  {name:<{width}}  {result!r}" for name, result in self.items())])
+
+    def _repr_html_(self) -> str:
+        rows = [(name, *result._rounded()) for name, result in self.items()]
+        return drawing.html_table(self._summary, ("result", "value", self._error_title), rows)
+
+
+class Answer(Report):
+    """The results of a model, in the long run or at one time."""
+
+    def __init__(self, model: Model, solved: _core.Solution) -> None:
+        super().__init__(solved, solved.summary(model._point))
+        self.model = model
+        self.time = solved.time
+
+
+class Solution(Answer):
     """The results of a model in the long run or at one time, by name. It pickles, without its distribution.
 
     time: None for the long run.
@@ -67,30 +102,17 @@ class Solution(Results):
     """
 
     def __init__(self, model: Model, options: Options, solved: _core.Solution) -> None:
-        super().__init__(solved)
-        self.model = model
-        self.time = solved.time
+        super().__init__(model, solved)
         self.state_count = solved.states
         self.solved_state_count = solved.solved_states
         self.closed_classes = solved.closed_classes
-        self.methods = solved.methods
         self.sweeps = solved.sweeps
-        self.seconds = solved.seconds
         self._options = options
-        self._summary = solved.summary(model._point)
         self._convergence = solved.convergence()
         self._distribution = solved.distribution
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_distribution": None}
-
-    def __repr__(self) -> str:
-        width = max(map(len, self), default=0)
-        return "\n".join([self._summary, *(f"  {name:<{width}}  {result!r}" for name, result in self.items())])
-
-    def _repr_html_(self) -> str:
-        rows = [(name, *_core.rounded(result.value, result.error)) for name, result in self.items()]
-        return drawing.html_table(self._summary, ("result", "value", "proved error"), rows)
 
     def _whole(self) -> _core.Distribution:
         if self._distribution is None:
@@ -111,12 +133,7 @@ class Solution(Results):
     @property
     def states(self) -> pd.DataFrame:
         """A row for each state and a column for each automaton. A lumped group has a count for each of its states."""
-        import pandas as pd
-
-        automata = self._whole().automata
-        positions = self._whole().states().reshape(-1, len(automata))
-        columns = {a.name: tables.name_states(a, positions[:, i]) for i, a in enumerate(automata)}
-        return pd.DataFrame(columns)
+        return tables.state_frame(self._whole().automata, self._whole().states())
 
     @property
     def sensitivities(self) -> pd.DataFrame:
@@ -172,19 +189,22 @@ class Solution(Results):
         return plots.plot_convergence(self._convergence, ax)
 
 
-class Transient(Sequence[Solution]):
+Each = TypeVar("Each", bound=Answer)
+
+
+class Transient(Sequence[Each]):
     """A solution for each time."""
 
-    def __init__(self, solutions: Iterable[Solution]) -> None:
+    def __init__(self, solutions: Iterable[Each]) -> None:
         self._solutions = list(solutions)
 
     @overload
-    def __getitem__(self, key: int) -> Solution: ...
+    def __getitem__(self, key: int) -> Each: ...
     @overload
-    def __getitem__(self, key: slice) -> Transient: ...
+    def __getitem__(self, key: slice) -> Transient[Each]: ...
     @overload
     def __getitem__(self, key: str) -> pd.DataFrame: ...
-    def __getitem__(self, key: int | slice | str) -> Solution | Transient | pd.DataFrame:
+    def __getitem__(self, key: int | slice | str) -> Each | Transient[Each] | pd.DataFrame:
         """By position, a solution. By a result's name, its `value` and `error` at each time."""
         if isinstance(key, str):
             import pandas as pd
@@ -200,8 +220,17 @@ class Transient(Sequence[Solution]):
         return repr(self.to_pandas())
 
     def _repr_html_(self) -> str:
-        rows = [(f"{each.time:g}", *(_core.rounded(*result[:2])[0] for result in each.values())) for each in self]
-        return drawing.html_table("Every digit shown is proved", ("time", *self[0]), rows)
+        rows = [
+            (
+                f"{each.time:g}",
+                *(result._rounded()[0] if result.is_proved else repr(result) for result in each.values()),
+            )
+            for each in self
+        ]
+        is_proved = all(result.is_proved for result in self[0].values())
+        return drawing.html_table(
+            "Every digit shown is proved" if is_proved else "With 95% intervals", ("time", *self[0]), rows
+        )
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each time, with the columns `NAME` and `NAME_error` for each result."""

@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core, tables
-from ._options import Bar, Options, Point, Value, plain, warn
+from ._options import Bar, Options, Point, Sampling, Value, plain, warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,9 +26,19 @@ class Job(NamedTuple):
     times: list[float]
     sensitivity: bool
     options: Options
+    sampling: Sampling = Sampling()
 
-    def study(self, bar: Bar | None = None) -> _core.Study:
-        return _core.Study(self.model._core, self.times, self.sensitivity, self.options.build(bar), True)
+    def study(self, bar: Bar | None = None, *, is_sweep: bool = True, keep: bool = False) -> _core.Study:
+        options = self.options.build(bar, distribution=keep)
+        engine, sampling = self.sampling.engine, self.sampling.build(options, keep=keep)
+        return _core.Study(self.model._core, self.times, self.sensitivity, options, engine, sampling, is_sweep)
+
+    def answer(self, progress: bool | None, *, keep: bool = False) -> list[_core.Solution]:
+        """At the model's own point."""
+        with Bar(progress) as bar:
+            solved = self.study(bar, is_sweep=False, keep=keep).solve(self.model._point)
+        warn(json.loads(solved[0].warnings), 4)
+        return solved
 
     def points(
         self,

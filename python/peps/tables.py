@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _core
 
 if TYPE_CHECKING:
     import numpy as np
+    import pandas as pd
     from numpy.typing import NDArray
 
 
@@ -22,12 +23,18 @@ def name_states(automaton: _core.Automaton, positions: NDArray[np.integer[Any]])
     return pd.Categorical.from_codes(positions, names, ordered=True)
 
 
-def result_cells(
-    results: Mapping[str, tuple[float, float, dict[str, float]]], taken: Container[str]
-) -> dict[str, float]:
+def state_frame(automata: Sequence[_core.Automaton], positions: NDArray[np.integer[Any]]) -> pd.DataFrame:
+    """A column for each automaton, from the positions of one state after another."""
+    import pandas as pd
+
+    rows = positions.reshape(-1, len(automata))
+    return pd.DataFrame({each.name: name_states(each, rows[:, i]) for i, each in enumerate(automata)})
+
+
+def result_cells(results: Mapping[str, Sequence[Any]], taken: Container[str]) -> dict[str, float]:
     """A result whose name is taken by another column becomes `NAME_result`."""
     cells = {}
-    for name, (value, error, derivatives) in results.items():
+    for name, (value, error, derivatives, *_) in results.items():
         column = f"{name}_result" if name in taken or name in cells else name
         cells[column] = value
         cells[f"{column}_error"] = error

@@ -1,0 +1,43 @@
+// A network made ready for trajectories: what all threads share.
+#pragma once
+
+#include <optional>
+
+#include "circuit.hpp"
+#include "slots.hpp"
+#include "start.hpp"
+
+namespace peps {
+
+struct WalkPlan {
+  struct Change {
+    int automaton;
+    std::optional<int> shift;  ///< If the target is no more than that.
+    Expr target;
+  };
+  struct Way {
+    const Arc* arc;
+    std::vector<Change> changes;
+  };
+  /// A participant that may change something.
+  struct Party {
+    int automaton;
+    std::vector<Way> single;  ///< The arcs from one state, in its order.
+    std::vector<Way> wide;
+  };
+
+  /// The circuit's outputs are the `watched` expressions, and then in continuous time each event's rate.
+  WalkPlan(Network written, std::vector<Expr> outputs, const Resources& resources);
+  WalkPlan(const WalkPlan&) = delete;
+  WalkPlan& operator=(const WalkPlan&) = delete;
+  ~WalkPlan() = default;
+
+  Network network;
+  Start start;
+  std::size_t watched;
+  SlotPlan slots;
+  std::vector<std::vector<Party>> parties;  ///< By event.
+  Wiring wiring;
+};
+
+}  // namespace peps

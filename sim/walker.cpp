@@ -1,0 +1,125 @@
+#include "walker.hpp"
+
+#include "../peps/fault.hpp"
+
+namespace peps {
+
+Walker::Walker(const WalkPlan& plan, std::uint64_t seed, const Pulse& pulse)
+    : plan_(plan),
+      seed_(seed),
+      pulse_(pulse),
+      circuit_(plan.wiring),
+      rates_(plan.parties.size()),
+      slots_(plan.slots, plan.network),
+      random_({seed, Purpose::path}, 0) {}
+
+void Walker::begin(std::uint64_t sample) {
+  sample_ = sample;
+  random_.restart(sample);
+  circuit_.reset(plan_.start.is_single() ? plan_.start.first() : plan_.start.draw([&] { return random_.uniform(); }));
+  steps_ = idle_steps_ = 0;
+  time_ = 0;
+  event_ = -1;
+  for (std::size_t event = 0; event < plan_.parties.size() && !plan_.network.discrete; ++event) set_rate(event);
+  next_time_ = plan_.network.discrete ? 1 : random_.exponential() / rates_.total();
+}
+
+void Walker::set_rate(std::size_t event) {
+  const double rate = circuit_[plan_.watched + event];
+  if (!(rate >= 0 && rate < infinity)) refuse_move(plan_.network, {&plan_.network.events[event], 1}, state());
+  rates_.set(event, rate);
+}
+
+bool Walker::step(double limit) {
+  if (next_time_ > limit || next_time_ == infinity) return false;
+  if (++steps_ % 65536 == 0) pulse_.beat();
+  time_ = next_time_;
+  targets_.clear();
+  plan_.network.discrete ? take_slot() : fire();
+  return true;
+}
+
+void Walker::settle() {
+  ++idle_steps_;
+  for (const auto& [automaton, target] : targets_) {
+    if (state()[automaton] != target) idle_steps_ = 0;
+    circuit_.set(automaton, target);
+  }
+  changed_.clear();
+  for (const std::uint32_t output : circuit_.settle())
+    output < plan_.watched ? changed_.push_back(output) : set_rate(output - plan_.watched);
+}
+
+void Walker::take_slot() {
+  box_.clear();
+  for (const int position : state()) box_.push_back({position, position});
+  const SlotMap::Seen seen = slots_.apply(box_, seed_, sample_, steps_);
+  if (seen.is_faulty) refuse_move(plan_.network, plan_.network.events, state());
+  for (std::size_t i = 0; i < box_.size(); ++i) targets_.emplace_back(i, box_[i].first);
+  settle();
+  next_time_ = seen.may_move ? time_ + 1 : infinity;
+}
+
+void Walker::fire() {
+  constexpr std::uint64_t long_idle = 256;
+  event_ = static_cast<int>(rates_.find(random_.uniform() * rates_.total()));
+  for (const WalkPlan::Party& party : plan_.parties[event_]) {
+    const Way* way = party.wide.data();
+    if (party.wide.size() != 1 || !party.single.empty()) {
+      const double total = list_ways(party, false);
+      const double position = ways_.size() > 1 ? random_.uniform() * total : 0;
+      way =
+          std::find_if(ways_.begin(), ways_.end() - 1, [&](const auto& each) { return position < each.second; })->first;
+    }
+    for (const WalkPlan::Change& change : way->changes) targets_.emplace_back(change.automaton, target_of(change));
+  }
+  settle();
+  const bool is_stuck = idle_steps_ == long_idle && !can_change();
+  next_time_ = is_stuck ? infinity : time_ + random_.exponential() / rates_.total();
+}
+
+// Returns their total weight. An event with a rate has at least one.
+double Walker::list_ways(const WalkPlan::Party& party, bool needs_weights) {
+  const int source = state()[party.automaton];
+  ways_.clear();
+  for (const Way& way :
+       std::ranges::equal_range(party.single, source, {}, [](const Way& each) { return each.arc->from.first; }))
+    ways_.emplace_back(&way, 0);
+  for (const Way& way : party.wide) {
+    if (way.arc->from.contains(source)) ways_.emplace_back(&way, 0);
+  }
+  if (ways_.size() == 1 && !needs_weights) return 1;
+  double total = 0;
+  for (auto& [way, end] : ways_) {
+    const double weight = circuit_.evaluate(way->arc->guard) != 0 ? circuit_.evaluate(way->arc->weight) : 0;
+    if (!(weight >= 0)) refuse_move(plan_.network, plan_.network.events, state());
+    end = weight > 0 ? total += weight : 0;
+  }
+  std::erase_if(ways_, [](const auto& each) { return each.second == 0; });
+  return total;
+}
+
+int Walker::target_of(const WalkPlan::Change& change) {
+  const double target = change.shift ? state()[change.automaton] + *change.shift : circuit_.evaluate(change.target);
+  if (!(target >= 0 && target < plan_.network.automata[change.automaton].size && target == static_cast<int>(target)))
+    refuse_move(plan_.network, {&plan_.network.events[event_], 1}, state());
+  return static_cast<int>(target);
+}
+
+// False if only self-loops are left.
+bool Walker::can_change() {
+  for (std::size_t event = 0; event < plan_.parties.size(); ++event) {
+    if (circuit_[plan_.watched + event] == 0) continue;
+    for (const WalkPlan::Party& party : plan_.parties[event]) {
+      list_ways(party, true);
+      for (const auto& [way, end] : ways_) {
+        for (const WalkPlan::Change& change : way->changes) {
+          if (circuit_.evaluate(change.target) != state()[change.automaton]) return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace peps
