@@ -31,6 +31,8 @@ peps_need(fmt libfmt-dev)
 peps_need(Boost libboost-dev 1.74 CONFIG)
 peps_need(PepsAMD libsuitesparse-dev)
 peps_need(Random123 librandom123-dev)
+peps_need(pugixml libpugixml-dev)
+peps_need(tomlplusplus libtomlplusplus-dev)
 peps_need(CLI11 libcli11-dev)
 peps_need(nlohmann_json nlohmann-json3-dev)
 
@@ -43,14 +45,14 @@ if(PEPS_SANITIZERS)
   add_link_options(-fsanitize=${PEPS_SANITIZERS})
 endif()
 
-file(GLOB library_sources CONFIGURE_DEPENDS peps/*.cpp parser/*.cpp solvers/*.cpp sim/*.cpp study/*.cpp)
+file(GLOB library_sources CONFIGURE_DEPENDS peps/*.cpp parser/*.cpp solvers/*.cpp sim/*.cpp sim/*/*.cpp study/*.cpp)
 add_library(peps ${library_sources})
 add_library(peps::peps ALIAS peps)
 target_compile_features(peps PUBLIC cxx_std_20)
 target_include_directories(peps PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(peps PRIVATE TBB::tbb hwy::hwy fmt::fmt PepsAMD::AMD $<BUILD_INTERFACE:Boost::headers>
+target_link_libraries(peps PRIVATE TBB::tbb hwy::hwy fmt::fmt PepsAMD::AMD pugixml::pugixml tomlplusplus::tomlplusplus $<BUILD_INTERFACE:Boost::headers>
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:Random123::Random123>)
 # Kernels hold vectors in structs, which instruction sets of unknown length do not allow.
 target_compile_definitions(peps PRIVATE

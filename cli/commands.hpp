@@ -3,12 +3,20 @@
 
 #include <functional>
 
-#include "output.hpp"
+#include "study/output.hpp"
 #include "terminal.hpp"
 
 namespace peps::cli {
 
 enum class Format : std::uint8_t { table, json, csv };
+
+/// Where a command's answers go. A name is empty if that file is not wanted.
+struct Destinations {
+  Format format;
+  std::string output;
+  std::string save;
+  std::string trace;
+};
 
 struct Job {
   Model model;

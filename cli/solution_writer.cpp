@@ -46,8 +46,7 @@ std::string table_row(const Columns& columns, const Row& row, int digits) {
                   : std::isnan(row.solution.states) ? ""
                                                     : format_count(row.solution.states));
   for (const Result* result : row.status == Status::ok ? columns.results_of(row) : std::vector<const Result*>()) {
-    const Rounded number = result != nullptr ? rounded(*result, digits) : Rounded();
-    cells.push_back(result == nullptr || result->is_proved ? number.value : number.value + " +/- " + number.error);
+    cells.push_back(result != nullptr ? in_one_cell(*result, digits) : "");
     for (const std::string& name : columns.varied()) {
       cells.push_back(result != nullptr && result->derivatives.contains(name)
                           ? fmt::format("{:.6g}", result->derivatives.at(name))
@@ -57,15 +56,20 @@ std::string table_row(const Columns& columns, const Row& row, int digits) {
   return aligned(columns, cells, digits);
 }
 
-std::string single_table(const Row& row, int digits) {
-  std::string text = summary(row.parameters, row.solution) + "\n\n";
-  std::size_t width = std::string_view("result").size();
-  for (const Result& result : row.solution.results) width = std::max(width, result.name.size());
+std::string result_table(std::span<const Result> results, int digits, std::string_view title) {
+  std::string text;
+  std::size_t width = title.size();
+  for (const Result& result : results) width = std::max(width, result.name.size());
   const auto line = [&](std::string_view name, const Rounded& number) {
     text += fmt::format("{:<{}}  {:<{}}  {}\n", name, width, number.value, digits + 6, number.error);
   };
-  line("result", {"value", error_title(row.solution)});
-  for (const Result& result : row.solution.results) line(result.name, rounded(result, digits));
+  line(title, {"value", error_title(results)});
+  for (const Result& result : results) line(result.name, rounded(result, digits));
+  return text;
+}
+
+std::string single_table(const Row& row, int digits) {
+  const std::string text = summary(row.parameters, row.solution) + "\n\n" + result_table(row.solution.results, digits);
   std::string derivatives;
   for (const Result& result : row.solution.results) {
     for (const auto& [name, slope] : result.derivatives)

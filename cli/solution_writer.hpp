@@ -8,6 +8,8 @@ namespace peps::cli {
 /// The most digits worth showing.
 int table_digits(double tolerance);
 
+std::string result_table(std::span<const Result> results, int digits, std::string_view title = "result");
+
 /// The results of one solution, downwards.
 std::string single_table(const Row& row, int digits);
 

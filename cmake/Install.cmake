@@ -8,11 +8,12 @@ install(TARGETS peps EXPORT pepsTargets)
 
 # Only what <peps/peps.hpp> reaches. These include each other by relative path, and no third-party header.
 install(FILES include/peps/peps.hpp DESTINATION ${headers})
-install(FILES peps/check.hpp peps/error.hpp peps/expression.hpp peps/intern.hpp peps/network.hpp peps/operators.hpp
+install(FILES peps/check.hpp peps/error.hpp peps/expression.hpp peps/intern.hpp peps/law.hpp peps/network.hpp peps/operators.hpp
               peps/resources.hpp DESTINATION ${headers}/peps)
-install(FILES parser/export.hpp parser/model.hpp parser/parameters.hpp DESTINATION ${headers}/parser)
+install(FILES parser/export.hpp parser/law_text.hpp parser/model.hpp parser/parameters.hpp DESTINATION ${headers}/parser)
 install(FILES solvers/distribution.hpp solvers/generator.hpp solvers/solve.hpp DESTINATION ${headers}/solvers)
 install(FILES sim/sample.hpp sim/sampling.hpp DESTINATION ${headers}/sim)
+install(FILES sim/graphs/makespan.hpp sim/graphs/platform.hpp sim/graphs/workflow.hpp DESTINATION ${headers}/sim/graphs)
 install(FILES study/study.hpp DESTINATION ${headers}/study)
 
 install(EXPORT pepsTargets NAMESPACE peps:: DESTINATION ${package})

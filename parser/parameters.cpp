@@ -81,6 +81,16 @@ std::vector<Parameter::Value> parse_values(std::string_view text) {
   return values;
 }
 
+std::vector<double> parse_numbers(std::string_view text, std::string_view what) {
+  std::vector<double> numbers;
+  for (const Parameter::Value& value : parse_values(text)) {
+    if (const auto* word = std::get_if<std::string>(&value))
+      throw InputError(fmt::format("the {} '{}' is not a number", what, *word));
+    numbers.push_back(std::get<double>(value));
+  }
+  return numbers;
+}
+
 void Grid::add(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   const std::string name = boost::trim_copy(std::string(assignment.substr(0, equals)));

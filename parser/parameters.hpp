@@ -30,6 +30,9 @@ using Parameters = std::vector<Parameter>;
 /// Reads a list whose items are values or inclusive ranges: `1,2,5`, `1:10`, `0:0.25:1`.
 std::vector<Parameter::Value> parse_values(std::string_view text);
 
+/// The same, where each must be a number. `what` names one in a message.
+std::vector<double> parse_numbers(std::string_view text, std::string_view what);
+
 /// The product of several lists of values, or of tables of points. The last varies fastest.
 class Grid {
  public:

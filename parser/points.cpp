@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string.hpp>
-#include <regex>
 
 #include "csv.hpp"
 #include "model.hpp"
@@ -18,21 +17,6 @@ std::optional<std::string> identifier_named(const std::string& cell, std::span<c
   return *std::ranges::find_if(identifiers, is_like);
 }
 
-Parameter::Value value_in(std::string cell, char separator, const Place& place) {
-  constexpr std::size_t longest_number = 40;
-  static const std::regex grouped(R"([-+]?[1-9]\d{0,2}(([.,' ])\d{3})+([.,]\d+)?)");
-  static const std::regex with_comma(R"([-+]?\d*,\d+([eE][-+]?\d+)?)");
-  if (cell.size() > longest_number) return cell;
-  // Beside commas, a point is a decimal point. Otherwise 1.500 and 1,500 each have two readings.
-  if (std::regex_match(cell, grouped) && !(separator != ';' && number_in(cell))) {
-    throw InputError(place, fmt::format("'{}' could have a decimal mark or a thousands separator", cell),
-                     "write numbers with no thousands separator, and with other than three decimals");
-  }
-  if (std::regex_match(cell, with_comma)) std::ranges::replace(cell, ',', '.');
-  if (const std::optional<double> number = number_in(cell.starts_with('+') ? cell.substr(1) : cell)) return *number;
-  return cell;
-}
-
 struct Header {
   char separator;
   std::vector<std::string> names;  // By column; empty for a blank one.
@@ -41,7 +25,7 @@ struct Header {
 // Also notes the best reason why this line is no header.
 std::optional<Header> header_in(std::string_view line, std::span<const std::string> identifiers,
                                 std::pair<int, std::string>& nearest) {
-  for (const char separator : {';', '\t', ',', '|'}) {
+  for (const char separator : csv_separators) {
     const std::vector<std::string> cells = csv_cells(line, separator);
     Header header{cells.size() > 1 ? separator : '\0', {}};
     std::optional<std::string> unknown;
@@ -61,21 +45,16 @@ std::optional<Header> header_in(std::string_view line, std::span<const std::stri
 }  // namespace
 
 void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers) {
-  constexpr int most_title_lines = 100;
   require_text(csv);
   const auto source = std::make_shared<const Source>(csv);
-  const std::string_view text = source->text;
+
   std::optional<Header> header;
   std::pair<int, std::string> nearest;
   Place nearest_place{source};
   std::vector<Parameter::Value> values;
   int titles = 0;
-  for (std::size_t at = text.starts_with("\uFEFF") ? 3 : 0, end = 0; at < text.size() && titles < most_title_lines;
-       at = end + 1) {
-    end = std::min(text.find_first_of("\r\n", at), text.size());
-    const Place place{source, at};
-    const std::string_view line = text.substr(at, end - at);
-    if (line.find_first_not_of(" \t,;\"") == std::string_view::npos || line.starts_with('#')) continue;
+  for (const auto& [place, line] : csv_lines(source)) {
+    if (titles == most_title_lines) break;
     if (!header) {
       const int before = nearest.first;
       header = header_in(line, identifiers, nearest);
@@ -89,7 +68,8 @@ void add_points(Grid& grid, const Source& csv, std::span<const std::string> iden
       const bool is_named = i < header->names.size() && !header->names[i].empty();
       if (is_named && cells[i].empty())
         throw InputError(place, fmt::format("this row has no value for '{}'", header->names[i]));
-      if (is_named) values.push_back(value_in(cells[i], header->separator, place));
+      const std::optional<double> number = is_named ? csv_number(cells[i], header->separator, place) : std::nullopt;
+      if (is_named) values.push_back(number ? Parameter::Value(*number) : cells[i]);
       if (i >= header->names.size() && !cells[i].empty())
         throw InputError(place, "this row has more values than the header has names");
     }

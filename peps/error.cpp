@@ -88,11 +88,16 @@ std::string suggestion(std::string_view name, std::span<const std::string> candi
   return nearest.empty() ? std::string() : fmt::format("did you mean '{}'?", nearest);
 }
 
-std::size_t index_of_name(std::string_view name, std::span<const std::string> names, std::string_view kind) {
+std::size_t index_of_name(std::string_view name, std::span<const std::string> names, std::string_view kind,
+                          const Place& place) {
   if (const auto found = std::ranges::find(names, name); found != names.end()) return found - names.begin();
+  refuse_name(name, names, kind, place);
+}
+
+void refuse_name(std::string_view name, std::span<const std::string> names, std::string_view kind, const Place& place) {
   const std::string nearest = suggestion(name, names);
-  throw InputError(fmt::format("there is no {} '{}'", kind, name),
-                   nearest.empty() ? fmt::format("the {}s are {}", kind, fmt::join(names, ", ")) : nearest);
+  throw InputError(place, fmt::format("there is no {} '{}'", kind, name),
+                   nearest.empty() ? fmt::format("choose from {}", fmt::join(names, ", ")) : nearest);
 }
 
 }  // namespace peps

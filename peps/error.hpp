@@ -30,7 +30,10 @@ std::string diagnostic(const Place& place, std::string_view severity, std::strin
 std::string suggestion(std::string_view name, std::span<const std::string> candidates);
 
 /// Where `name` is among the names of some kind of thing. Throws `InputError` if it is not.
-std::size_t index_of_name(std::string_view name, std::span<const std::string> names, std::string_view kind);
+std::size_t index_of_name(std::string_view name, std::span<const std::string> names, std::string_view kind,
+                          const Place& place = {});
+[[noreturn]] void refuse_name(std::string_view name, std::span<const std::string> names, std::string_view kind,
+                              const Place& place = {});
 
 /// The base of all that the library throws. `what()` is the whole diagnostic.
 class Error : public std::runtime_error {

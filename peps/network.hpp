@@ -68,6 +68,7 @@ struct Measure {
     mean,         ///< Of `function`.
     reach,        ///< The probability of being in `goal` at some time from `from` on, and in `during` until then.
     accumulated,  ///< The mean integral of `function` from `from` on, until `goal` first holds.
+    quantile,     ///< The least time by which `goal` has held with probability `level`.
   };
 
   Kind kind = Kind::mean;
@@ -78,7 +79,8 @@ struct Measure {
   Expr during = Expr::one;
   double from = 0;
   std::optional<double> until = {};  ///< Its own time, which may be infinite. By default, the time that is asked for.
-  bool needs_time = false;           ///< It has no meaning in the long run.
+  double level = 0;
+  bool needs_time = false;  ///< It has no meaning in the long run.
   Place place = {};
 };
 

@@ -79,6 +79,17 @@ HWY_INLINE double total(const Pack& pack) {
   return ((e[0] + e[1]) + (e[2] + e[3])) + ((e[4] + e[5]) + (e[6] + e[7]));
 }
 
+/// A bit for each entry in which they are equal.
+HWY_INLINE std::uint32_t equal_bits(const Pack& a, const Pack& b) {
+  std::uint32_t bits = 0;
+  for (std::size_t i = 0; i < Pack::count; ++i) {
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(Pack::Tag(), hn::Eq(a.parts[i], b.parts[i]), bytes.data());
+    bits |= std::uint32_t{bytes[0]} << (i * Pack::lanes);
+  }
+  return bits;
+}
+
 /// Exactly a * b - product, where product is a * b rounded.
 HWY_INLINE Pack product_error(const Pack& a, const Pack& b, const Pack& product) {
 #if HWY_NATIVE_FMA

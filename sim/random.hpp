@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -22,7 +23,8 @@ Words words_at(Key key, std::uint64_t sample, std::uint64_t step);
 
 /// Strictly between 0 and 1, with 52 random bits.
 inline double uniform_of(std::uint32_t high, std::uint32_t low) {
-  return (static_cast<double>(static_cast<std::int64_t>((std::uint64_t{high} << 20U) | (low >> 12U))) + 0.5) * 0x1p-52;
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(1.0) | (std::uint64_t{high} << 20U) | (low >> 12U)) -
+         (1 - 0x1p-53);
 }
 
 /// What `words_at` gives for many samples or steps, computed in vector lanes.

@@ -9,8 +9,10 @@
 
 namespace peps {
 
-double student_factor(std::uint64_t values) {
-  return quantile(boost::math::students_t(static_cast<double>(std::max<std::uint64_t>(values, 2) - 1)), 0.975);
+double half_width(double standard_error, std::uint64_t values, double shift) {
+  const double factor =
+      quantile(boost::math::students_t(static_cast<double>(std::max<std::uint64_t>(values, 2) - 1)), 0.975);
+  return std::abs(shift) + std::hypot(factor * standard_error, shift);
 }
 
 double excess_of(std::span<const Result> results, double precision) {
@@ -78,8 +80,7 @@ double Tally::lopsidedness(std::size_t column) const {
   return range.high - held.origin >= held.origin - range.low ? range.high - held.origin : range.low - held.origin;
 }
 
-// The standard error is the jackknife's, leaving out one group at a time. For a coin the half-width is then that of the
-// longer side of Wilson's interval, which stays honest with few hits or none.
+// The standard error is the jackknife's, leaving out one group at a time.
 Result Tally::estimate(std::span<const std::size_t> columns, const Formula& formula) const {
   const auto count = static_cast<double>(count_);
   std::vector<double> totals;
@@ -104,15 +105,14 @@ Result Tally::estimate(std::span<const std::size_t> columns, const Formula& form
     squares += std::pow(formula(near) - value, 2) * others / count;
   }
 
-  constexpr double half_z_squared = 1.92;
   double shift = 0;
   near = means;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    near[i] += half_z_squared * lopsidedness(columns[i]) / count;
+    near[i] += lopsided_shift(lopsidedness(columns[i]), count);
     shift += std::abs(formula(near) - value);
     near[i] = means[i];
   }
-  const double error = shift + std::hypot(student_factor(used) * std::sqrt(squares), shift);
+  const double error = half_width(std::sqrt(squares), used, shift);
   return {.value = value, .error = std::isnan(error) ? infinity : error, .is_proved = false};
 }
 

@@ -1,9 +1,9 @@
 #include "measures.hpp"
 
-#include "certificate.hpp"
-
 #include <map>
 
+#include "certificate.hpp"
+#include "quantile.hpp"
 #include "transient.hpp"
 
 namespace peps {
@@ -152,7 +152,7 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
     if (bench.options().distribution) batch_for(Expr::zero).ask_distribution(time);
     for (const int index : wanted) {
       const Measure& measure = measures[index];
-      if (starts_late(measure)) continue;
+      if (starts_late(measure) || measure.kind == Measure::Kind::quantile) continue;
       const Plan plan = plan_of(measure, bench.expressions());
       batch_for(plan.stop).ask(plan.integrand, plan.reading, measure.until.value_or(time));
       if (measure.from > 0) batches[plan.stop].ask(plan.integrand, plan.reading, measure.from);
@@ -170,6 +170,11 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
   }
   for (const int index : wanted) {
     const Measure& measure = measures[index];
+    if (measure.kind == Measure::Kind::quantile) {
+      const Estimate time = solve_quantile(bench, measure, accuracy.tolerance);
+      for (Answers& answers : all) answers.means[index] = time;
+      continue;
+    }
     const Plan plan = plan_of(measure, bench.expressions());
     const std::vector<Estimate> late =
         starts_late(measure) ? solve_late_reach(bench, measure, times, accuracy) : std::vector<Estimate>();

@@ -18,25 +18,10 @@ Json to_json(const std::vector<Findings::LocalStates>& automata) {
   return object;
 }
 
-void add_sampling(Json& json, const Sampling& sampling) {
-  json["samples"] = sampling.samples;
-  json["seed"] = sampling.seed;
-  if (sampling.coupling)
-    json["coupling_steps"] = {{"mean", sampling.coupling->mean}, {"longest", count(sampling.coupling->longest)}};
-  if (sampling.events) json["events"] = count(*sampling.events);
-  if (sampling.horizon) json["horizon"] = *sampling.horizon;
-}
-
 void add_solution(Json& json, const Solution& solution, bool with_derivatives) {
   json["states"] = count(solution.states);
   json["solved_states"] = count(solution.solved_states);
-  Json::object_t results;
-  for (const Result& result : solution.results) {
-    const Json value = std::isfinite(result.value) ? Json(result.value) : Json(fmt::to_string(result.value));
-    results.emplace_back(result.name, Json{{"value", value}, {"error", result.error}});
-    if (with_derivatives) results.back().second["derivatives"] = result.derivatives;
-  }
-  json["results"] = std::move(results);
+  json["results"] = peps::to_json(solution.results, with_derivatives);
   json["closed_classes"] = count(solution.closed_classes);
   const Effort& effort = solution.effort;
   json["method"] = fmt::format("{}", fmt::join(effort.methods, ", "));
@@ -53,6 +38,25 @@ void add_solution(Json& json, const Solution& solution, bool with_derivatives) {
 }
 
 }  // namespace
+
+void add_sampling(Json& json, const Sampling& sampling) {
+  json["samples"] = sampling.samples;
+  json["seed"] = sampling.seed;
+  if (sampling.coupling)
+    json["coupling_steps"] = {{"mean", sampling.coupling->mean}, {"longest", count(sampling.coupling->longest)}};
+  if (sampling.events) json["events"] = count(*sampling.events);
+  if (sampling.horizon) json["horizon"] = *sampling.horizon;
+}
+
+Json to_json(std::span<const Result> results, bool with_derivatives) {
+  Json::object_t object;
+  for (const Result& result : results) {
+    const Json value = std::isfinite(result.value) ? Json(result.value) : Json(fmt::to_string(result.value));
+    object.emplace_back(result.name, Json{{"value", value}, {"error", result.error}});
+    if (with_derivatives) object.back().second["derivatives"] = result.derivatives;
+  }
+  return object;
+}
 
 Json to_json(const Parameters& parameters) {
   Json object = Json::object();

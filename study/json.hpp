@@ -14,6 +14,8 @@ using Json = nlohmann::ordered_json;
 constexpr int row_format = 1;
 
 Json to_json(const Parameters& parameters);
+Json to_json(std::span<const Result> results, bool with_derivatives = false);
+void add_sampling(Json& json, const Sampling& sampling);
 Json to_json(const Row& row, const Study& study);
 Json to_json(const Parameters& parameters, const Findings& findings);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace peps {
@@ -17,7 +18,9 @@ std::string rounded_up(double bound) {
 
 // The interval to two digits, and the value to the same place.
 Rounded rounded_estimate(const Result& result, int most_digits) {
-  if (!(result.error > 0)) return {fmt::format("{:.{}g}", result.value, most_digits), result.error == 0 ? "0" : "none"};
+  if (!(result.error > 0))
+    return {fmt::format("{:.{}g}", result.value, result.error == 0 ? most_digits : 6),
+            result.error == 0 ? "0" : "none"};
   const double digits = std::floor(std::log10(std::abs(result.value))) - std::floor(std::log10(result.error)) + 2;
   const int least = std::abs(result.value) < 1e9 ? static_cast<int>(std::log10(std::abs(result.value) + 1)) + 1 : 1;
   std::string text =
@@ -68,6 +71,15 @@ Rounded rounded(const Result& result, int most_digits) {
       result.error == 0 ? fmt::format("{:.{}g}", result.value, digits) : fmt::format("{:#.{}g}", result.value, digits);
   if (text.ends_with('.')) text.pop_back();
   return {text, rounded_up(result.error + std::abs(std::strtod(text.c_str(), nullptr) - result.value))};
+}
+
+std::string error_title(std::span<const Result> results) {
+  return std::ranges::all_of(results, &Result::is_proved) ? "proved error" : "95% interval, +/-";
+}
+
+std::string in_one_cell(const Result& result, int most_digits) {
+  const Rounded number = rounded(result, most_digits);
+  return result.is_proved || !(result.error > 0) ? number.value : number.value + " +/- " + number.error;
 }
 
 std::string summary(const Parameters& parameters, const Solution& solution) {

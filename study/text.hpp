@@ -13,9 +13,10 @@ struct Rounded {
 Rounded rounded(const Result& result, int most_digits);
 
 /// The title of a column of errors.
-inline std::string error_title(const Solution& solution) {
-  return solution.sampling ? "95% interval, +/-" : "proved error";
-}
+std::string error_title(std::span<const Result> results);
+
+/// The value, and for an estimate its interval.
+std::string in_one_cell(const Result& result, int most_digits);
 
 /// One line on what was solved, and how.
 std::string summary(const Parameters& parameters, const Solution& solution);

@@ -110,7 +110,7 @@ void expect_same_chain(const Network& network) {
   }
 }
 
-void expect_same_chains(unsigned count, Shape shape) {
+void expect_same_chains(unsigned count, Size shape) {
   for (unsigned seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     expect_same_chain(RandomNetwork(seed, shape).network);

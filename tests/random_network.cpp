@@ -5,7 +5,7 @@
 
 namespace peps::test {
 
-RandomNetwork::RandomNetwork(unsigned seed, Shape shape) : random_(seed), shape_(shape) {
+RandomNetwork::RandomNetwork(unsigned seed, Size shape) : random_(seed), shape_(shape) {
   network.discrete = shape.discrete;
   const int count = between(std::min(2, shape.most_automata), shape.most_automata);
   for (int i = 0; i < count; ++i) network.automata.push_back({"A" + std::to_string(i), between(2, shape.most_states)});

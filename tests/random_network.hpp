@@ -6,7 +6,7 @@
 
 namespace peps::test {
 
-struct Shape {
+struct Size {
   int most_automata = 4;
   int most_states = 4;  ///< Of an automaton.
   double spread = 2;    ///< Orders of magnitude among the rates.
@@ -17,7 +17,7 @@ class RandomNetwork {
  public:
   /// It has synchronisation, functional rates, routing, guards, and targets that read other automata. About half of
   /// them are reducible.
-  RandomNetwork(unsigned seed, Shape shape);
+  RandomNetwork(unsigned seed, Size shape);
 
   int between(int first, int last) { return first + static_cast<int>(random_() % (last - first + 1)); }
   double uniform() { return std::ldexp(static_cast<double>(random_()) + 0.5, -32); }
@@ -37,7 +37,7 @@ class RandomNetwork {
   void add_ring(int automaton);
 
   std::mt19937 random_;
-  Shape shape_;
+  Size shape_;
 };
 
 }  // namespace peps::test

@@ -56,10 +56,10 @@ def test_tutorials_run_and_draw(file, monkeypatch):
 
 
 def test_every_option_is_in_the_manual(peps):
-    page = (ROOT / "docs/command-line.md").read_text()
+    page = "".join((ROOT / f"docs/{name}.md").read_text() for name in ["command-line", "workflows"])
     options = {
         word
-        for name in ["solve", "sample", "simulate", "check", "export"]
+        for name in ["solve", "sample", "simulate", "check", "export", "makespan", "schedule"]
         for word in re.findall(r"--[\w-]+", peps(name, "-h").stdout)
     }
     assert {option for option in options if option not in page} == set()

@@ -1,9 +1,12 @@
-// The public interface of the library: read a model, then check, solve, sample, simulate or export its network.
+// The public interface of the library: read a model, then check, solve, sample, simulate or export its network;
+// or read a workflow, and schedule it.
 #pragma once
 
 #include "parser/export.hpp"
+#include "parser/law_text.hpp"
 #include "parser/model.hpp"
 #include "peps/check.hpp"
+#include "sim/graphs/makespan.hpp"
 #include "sim/sample.hpp"
 #include "solvers/generator.hpp"
 #include "solvers/solve.hpp"

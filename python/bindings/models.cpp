@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "study/output.hpp"
 
 namespace peps::python {
 
@@ -47,6 +48,10 @@ void bind_models(py::module_& module) {
 
   module.def(
       "read_text", [](const std::filesystem::path& path) { return py::bytes(read_source(path).text); }, "path"_a);
+  module.def(
+      "write_text",
+      [](const std::filesystem::path& path, const py::bytes& text) { write_file(path, std::string(text)); }, "path"_a,
+      "text"_a);
   module.def(
       "suggestion",
       [](const std::string& name, const std::vector<std::string>& known) { return suggestion(name, known); }, "name"_a,

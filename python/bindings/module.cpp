@@ -35,4 +35,5 @@ PYBIND11_MODULE(_core, module) {
   peps::python::bind_sampling(module);
   peps::python::bind_solving(module);
   peps::python::bind_sweeps(module);
+  peps::python::bind_workflows(module);
 }

@@ -65,7 +65,7 @@ void bind_solutions(py::module_& module) {
       .def_property_readonly("warnings", [](const Solution& solution) { return json_line(solution.warnings); })
       .def_readonly("distribution", &Solution::distribution)
       .def_readonly("sampling", &Solution::sampling)
-      .def_property_readonly("error_title", &error_title)
+      .def_property_readonly("error_title", [](const Solution& solution) { return error_title(solution.results); })
       .def_property_readonly("methods", [](const Solution& solution) { return solution.effort.methods; })
       .def_property_readonly("sweeps", [](const Solution& solution) { return solution.effort.sweeps; })
       .def_property_readonly("seconds", [](const Solution& solution) { return solution.effort.seconds; })

@@ -12,10 +12,12 @@ from ._core import Error, InputError, LimitError
 from ._options import ModelWarning
 from .estimates import Estimates, Trajectory
 from .magic import load_ipython_extension
+from .makespans import Makespan, Makespans
 from .matrices import GeneratorSolution, solve_generator
 from .model import Findings, Model, load, parse
 from .plots import plot_sweep
 from .solution import Result, Solution, Transient
+from .workflows import Workflow, load_workflow
 
 __version__: str = _core.version
 __all__ = [
@@ -25,15 +27,19 @@ __all__ = [
     "GeneratorSolution",
     "InputError",
     "LimitError",
+    "Makespan",
+    "Makespans",
     "Model",
     "ModelWarning",
     "Result",
     "Solution",
     "Trajectory",
     "Transient",
+    "Workflow",
     "examples",
     "load",
     "load_ipython_extension",
+    "load_workflow",
     "parse",
     "plot_sweep",
     "solve_generator",

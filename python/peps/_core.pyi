@@ -21,6 +21,8 @@ __all__: list[str] = [
     "Grid",
     "InputError",
     "LimitError",
+    "Makespan",
+    "MakespanOptions",
     "Model",
     "Network",
     "Options",
@@ -29,15 +31,19 @@ __all__: list[str] = [
     "Solution",
     "Store",
     "Study",
+    "Workflow",
     "check",
+    "compare",
     "export",
     "network_from_generator",
+    "pareto_front",
     "read_text",
     "rounded",
     "solve",
     "suggestion",
     "trajectory",
     "version",
+    "write_text",
 ]
 
 class Error(Exception):
@@ -231,11 +237,59 @@ class Store:
         self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
     ) -> list[str] | None: ...
 
+class Workflow:
+    @staticmethod
+    def build(
+        tasks: collections.abc.Sequence[
+            tuple[
+                str,
+                typing.SupportsFloat | typing.SupportsIndex | None,
+                str | None,
+                collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+            ]
+        ],
+        dependencies: collections.abc.Sequence[
+            tuple[str, str, typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex]
+        ],
+    ) -> Workflow: ...
+    def __init__(self, name: str, text: bytes) -> None: ...
+    @property
+    def size(self) -> tuple[int, int]: ...
+    @property
+    def warnings(self) -> str: ...
+
+class MakespanOptions:
+    def __init__(
+        self,
+        processors: typing.SupportsFloat | typing.SupportsIndex | None,
+        platform: os.PathLike | str | bytes | None,
+        durations: str,
+        transfers: str,
+        method: str,
+        deadline: typing.SupportsFloat | typing.SupportsIndex | None,
+        cycle: bool,
+        sampling: SampleOptions,
+    ) -> None: ...
+
+class Makespan:
+    def line(self, workflow: Workflow) -> str: ...
+    def names(self, workflow: Workflow) -> str: ...
+    def summary(self) -> str: ...
+    def table(self, workflow: Workflow) -> bytes: ...
+    def trace(self, workflow: Workflow) -> bytes: ...
+    @property
+    def cdf(self) -> list[tuple[float, float]]: ...
+    @property
+    def solution(self) -> Solution: ...
+
 def check(
     model: Model,
     point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
     options: Options,
 ) -> tuple[str, str]: ...
+def compare(
+    workflow: Workflow, options: MakespanOptions, contenders: collections.abc.Sequence[tuple[str, str | None]]
+) -> list[Makespan]: ...
 def export(network: Network, format: str, options: Options) -> str: ...
 def network_from_generator(
     values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
@@ -244,6 +298,7 @@ def network_from_generator(
     start: typing.SupportsInt | typing.SupportsIndex | None,
     rewards: collections.abc.Sequence[tuple[str, typing.Annotated[numpy.typing.ArrayLike, numpy.float64]]],
 ) -> Network: ...
+def pareto_front(workflow: Workflow, options: MakespanOptions, against: str) -> list[Makespan]: ...
 def read_text(path: os.PathLike | str | bytes) -> bytes: ...
 def rounded(
     value: typing.SupportsFloat | typing.SupportsIndex,
@@ -255,5 +310,6 @@ def suggestion(name: str, known: collections.abc.Sequence[str]) -> str: ...
 def trajectory(
     network: Network, until: typing.SupportsFloat | typing.SupportsIndex, options: SampleOptions
 ) -> Draws: ...
+def write_text(path: os.PathLike | str | bytes, text: bytes) -> None: ...
 
 version: str = "0.1.0"

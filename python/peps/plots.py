@@ -74,6 +74,53 @@ def plot_trajectory(states: pd.DataFrame, until: float, ax: Axes | None) -> Axes
     return ax
 
 
+def plot_cdf(cdf: pd.Series[float], label: str, ax: Axes | None) -> Axes:
+    ax = axes(ax)
+    shown = cdf[cdf.between(1e-4, 1 - 1e-4)]
+    ax.plot(shown if len(shown) > 1 else cdf, label=label.replace("$", r"\$"))
+    ax.set(xlabel=str(cdf.index.name), ylabel="probability of having finished")
+    return ax
+
+
+def plot_density(cdf: pd.Series[float], ax: Axes | None) -> Axes:
+    import numpy as np
+
+    ax = axes(ax)
+    edges = np.histogram_bin_edges(np.interp([1e-4, 1 - 5e-4], cdf, cdf.index), 60)
+    ax.stairs(np.diff(np.interp(edges, cdf.index, cdf)) / np.diff(edges), edges, fill=True)
+    ax.set(xlabel=str(cdf.index.name), ylabel="density")
+    return ax
+
+
+def plot_gantt(tasks: pd.DataFrame, ax: Axes | None) -> Axes:
+    from matplotlib.collections import PolyCollection
+    from matplotlib.ticker import MaxNLocator
+
+    ax = axes(ax)
+    spans = list(zip(tasks["start"], tasks["finish"], tasks["processor"], strict=True))
+    boxes = [[(a, y - 0.3), (b, y - 0.3), (b, y + 0.3), (a, y + 0.3)] for a, b, y in spans]
+    bars = PolyCollection(boxes, array=tasks["criticality"].fillna(0), cmap="YlOrRd", edgecolor="0.4", linewidth=0.4)
+    bars.set_clim(0, 1)
+    ax.add_collection(bars)
+    ax.figure.colorbar(bars, ax=ax, label="criticality")
+    heights = tasks["processor"] + 0.38 + 0.07 * (tasks.groupby("processor").cumcount() % 4)
+    ax.errorbar(tasks["mean_finish"], heights, xerr=tasks["sd_finish"], fmt="k.", markersize=3, linewidth=0.6)
+    for name, (start, finish, processor) in zip(tasks.index, spans if len(tasks) <= 30 else [], strict=False):
+        ax.text((start + finish) / 2, processor, name, ha="center", va="center", size="small", parse_math=False)
+    ax.autoscale_view()
+    ax.invert_yaxis()
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="time", ylabel="processor")
+    return ax
+
+
+def plot_front(front: pd.DataFrame, criterion: str, ax: Axes | None) -> Axes:
+    ax = axes(ax)
+    ax.errorbar(front["mean"], front[criterion], front[f"{criterion}_error"], front["mean_error"], "o")
+    ax.set(xlabel="mean makespan", ylabel={"sd": "its deviation", "success": "probability of success"}[criterion])
+    return ax
+
+
 def plot_sweep(
     frame: pd.DataFrame, x: str, y: str | Sequence[str] | None = None, *, by: str | None = None, ax: Axes | None = None
 ) -> Axes:

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <string>
 
-namespace peps::cli {
+namespace peps {
 
 /// Standard output if the path is empty. A file that already holds something is replaced only by `commit`; until then
 /// the text goes to a new `.partial` file beside it.
@@ -32,4 +32,7 @@ class Output {
   bool keeps_ = false;
 };
 
-}  // namespace peps::cli
+/// The whole text, or none of it.
+void write_file(const std::string& path, std::string_view text);
+
+}  // namespace peps

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <iostream>
-#include <peps/peps.hpp>
 
-namespace peps::cli {
+#include "../peps/error.hpp"
+
+namespace peps {
 
 namespace fs = std::filesystem;
 
@@ -54,4 +55,11 @@ void Output::commit() {
   draft_.clear();
 }
 
-}  // namespace peps::cli
+void write_file(const std::string& path, std::string_view text) {
+  Output output(path);
+  output.stream() << text;
+  output.finish_part(true);
+  output.commit();
+}
+
+}  // namespace peps

@@ -1,0 +1,156 @@
+#include "settings.hpp"
+
+#include <fmt/format.h>
+
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include "law_text.hpp"
+#include "model.hpp"
+
+namespace peps {
+namespace {
+
+Place place_of(const std::shared_ptr<const Source>& source, toml::source_position position) {
+  if (!position) return {};
+  const std::string_view text = source->text;
+  std::size_t offset = text.starts_with("\uFEFF") ? 3 : 0;
+  for (toml::source_index line = 1; line < position.line && text.find('\n', offset) != std::string_view::npos; ++line)
+    offset = text.find('\n', offset) + 1;
+  return {source, std::min(offset + position.column - 1, text.size())};
+}
+
+void assign(toml::node& node, std::string_view path, const Parameter& parameter) {
+  const std::string_view key = path.substr(0, path.find('.'));
+  const std::string_view rest = path.substr(std::min(key.size() + 1, path.size()));
+  toml::array* const array = node.as_array();
+  const std::optional<double> index = number_in(key);
+  if (array != nullptr && !index) {
+    for (toml::node& each : *array) assign(each, path, parameter);
+  } else if (array != nullptr && *index >= 1 && *index <= static_cast<double>(array->size()) && !rest.empty()) {
+    assign((*array)[static_cast<std::size_t>(*index) - 1], rest, parameter);
+  } else if (node.is_table() && rest.empty()) {
+    node.as_table()->erase(key);
+    std::visit([&](const auto& value) { node.as_table()->insert(key, value); }, parameter.value);
+  } else if (node.is_table()) {
+    assign(node.as_table()->emplace<toml::table>(key).first->second, rest, parameter);
+  } else {
+    throw InputError(fmt::format("the file has no place for '{}'", parameter.name),
+                     "tables of one name are counted from 1");
+  }
+}
+
+}  // namespace
+
+struct Settings::Table {
+  std::shared_ptr<const Source> source;
+  std::shared_ptr<const toml::table> root;
+  const toml::table* table;
+
+  [[nodiscard]] Place place(std::string_view key) const {
+    const toml::node* const node = table->get(key);
+    return place_of(source, (node != nullptr ? node : table)->source().begin);
+  }
+};
+
+Settings::Settings(Source source, const Parameters& parameters) {
+  require_text(source);
+  const auto text = std::make_shared<const Source>(std::move(source));
+  try {
+    const auto root = std::make_shared<toml::table>(toml::parse(text->text));
+    for (const Parameter& parameter : parameters) assign(*root, parameter.name, parameter);
+    table_ = std::make_shared<Table>(Table{text, root, root.get()});
+  } catch (const toml::parse_error& error) {
+    throw InputError(place_of(text, error.source().begin), error.description(),
+                     "this is TOML: text goes in quotes, and numbers have a decimal point");
+  }
+}
+
+void Settings::refuse(std::string_view key, std::string_view cause, std::string_view fix) const {
+  throw InputError(table_->place(key), fmt::format("'{}' {}", key, cause), fix);
+}
+
+bool Settings::has(std::string_view key) const { return table_->table->contains(key); }
+
+bool Settings::has_tables(std::string_view key) const {
+  return (*table_->table)[key].is_table() || (*table_->table)[key].is_array_of_tables();
+}
+
+std::vector<double> Settings::numbers(std::string_view key, Limits limits) const {
+  const toml::node* const node = table_->table->get(key);
+  if (node == nullptr) refuse(key, "is missing");
+  std::vector<double> values;
+  const auto add = [&](const toml::node& each) {
+    if (!each.is_number()) refuse(key, "must be a number");
+    const double value = values.emplace_back(each.is_integer() ? static_cast<double>(each.as_integer()->get())
+                                                               : each.as_floating_point()->get());
+    if (value >= limits.least && value <= limits.most && (!limits.is_whole || value == std::trunc(value))) return;
+    refuse(key,
+           fmt::format("must be {}, not {}",
+                       limits.most < 1e100 ? fmt::format("a {}number from {} to {}", limits.is_whole ? "whole " : "",
+                                                         limits.least, limits.most)
+                       : limits.least > 0  ? "positive"
+                                           : "0 or more",
+                       value));
+  };
+  if (!node->is_array()) add(*node);
+  for (std::size_t i = 0; node->is_array() && i < node->as_array()->size(); ++i) add((*node->as_array())[i]);
+  if (values.empty()) refuse(key, "is empty");
+  return values;
+}
+
+double Settings::number(std::string_view key, Limits limits, std::optional<double> usual) const {
+  if (usual && !has(key)) return *usual;
+  const std::vector<double> values = numbers(key, limits);
+  if (values.size() > 1) refuse(key, "must be one number");
+  return values[0];
+}
+
+int Settings::count(std::string_view key, int least, int most, std::optional<int> usual) const {
+  return static_cast<int>(number(key, {1.0 * least, 1.0 * most, true}, usual));
+}
+
+std::string Settings::text(std::string_view key, std::optional<std::string> usual) const {
+  if (usual && !has(key)) return *usual;
+  const std::optional<std::string> value = (*table_->table)[key].value_exact<std::string>();
+  if (!value) refuse(key, has(key) ? "must be text, in quotes" : "is missing");
+  return *value;
+}
+
+std::size_t Settings::choice(std::string_view key, std::span<const std::string> options) const {
+  return index_of_name(text(key, options[0]), options, key, table_->place(key));
+}
+
+Law Settings::law(std::string_view key, std::optional<Law> usual) const {
+  if (usual && !has(key)) return *usual;
+  return (*table_->table)[key].is_string() ? parse_law(text(key), table_->place(key))
+                                           : Law{{}, number(key, not_negative), true};
+}
+
+std::string Settings::path(std::string_view key) const {
+  const std::filesystem::path found =
+      std::filesystem::path(table_->place(key).source ? table_->source->name : "").parent_path() / text(key);
+  if (std::error_code ignored; !std::filesystem::exists(found, ignored))
+    refuse(key, fmt::format("names {}, which does not exist", found.string()));
+  return found;
+}
+
+std::vector<Settings> Settings::tables(std::string_view key) const {
+  std::vector<Settings> found;
+  const auto add = [&](const toml::node& node) {
+    if (!node.is_table()) refuse(key, "must be a table", fmt::format("write [[{}]] above its keys", key));
+    found.push_back(Settings(std::make_shared<Table>(Table{table_->source, table_->root, node.as_table()})));
+  };
+  const toml::node* const node = table_->table->get(key);
+  if (node != nullptr && !node->is_array()) add(*node);
+  for (std::size_t i = 0; node != nullptr && node->is_array() && i < node->as_array()->size(); ++i)
+    add((*node->as_array())[i]);
+  return found;
+}
+
+void Settings::allow(const std::vector<std::string>& keys) const {
+  for (const auto& [key, value] : *table_->table)
+    index_of_name(key.str(), keys, "key", place_of(table_->source, key.source().begin));
+}
+
+}  // namespace peps

@@ -1,0 +1,42 @@
+// A table as a spreadsheet saves it: any usual separator, and perhaps a title above the header.
+#pragma once
+
+#include <optional>
+
+#include "csv.hpp"
+
+namespace peps {
+
+class Spreadsheet {
+ public:
+  using Names = std::vector<std::string>;
+
+  struct Row {
+    Place place;
+    std::vector<std::string> cells;  ///< One for each column.
+  };
+
+  /// The header is the first row with one of the `key` names, and another cell. Throws `InputError` if there is none.
+  Spreadsheet(const std::shared_ptr<const Source>& source, const Names& key);
+
+  /// In lower case, with spaces for underscores, and without any unit in brackets.
+  [[nodiscard]] const Names& header() const { return header_; }
+  [[nodiscard]] const Place& place() const { return place_; }
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+
+  /// The column with the earliest of these names that any has.
+  [[nodiscard]] std::optional<std::size_t> column(const Names& names) const;
+
+  /// Throws `InputError` if it has two readings.
+  [[nodiscard]] std::optional<double> number(const std::string& cell, const Place& place) const {
+    return csv_number(cell, separator_, place);
+  }
+
+ private:
+  char separator_ = ',';
+  Place place_;
+  Names header_;
+  std::vector<Row> rows_;
+};
+
+}  // namespace peps

@@ -1,0 +1,127 @@
+// A row for each task, with its duration or law, and its predecessors.
+#include <fmt/core.h>
+
+#include <boost/algorithm/string.hpp>
+#include <numeric>
+
+#include "../../parser/law_text.hpp"
+#include "../../parser/parameters.hpp"
+#include "../../parser/spreadsheet.hpp"
+#include "readers.hpp"
+
+namespace peps {
+namespace {
+
+const Spreadsheet::Names task_names{"id", "task id", "task", "task name", "name", "activity", "job"};
+const Spreadsheet::Names duration_names{"duration", "time", "runtime", "mean", "work", "cost"};
+const Spreadsheet::Names law_names{"law", "distribution"};
+const Spreadsheet::Names parent_names{"predecessors", "predecessor",  "parents", "parent",
+                                      "depends on",   "dependencies", "after"};
+const Spreadsheet::Names carried_names{"previous", "previous round"};
+const Spreadsheet::Names remark_names{"note", "notes", "comment", "comments", "description"};
+
+class Reader {
+ public:
+  Reader(const Text& text, WorkflowBuilder& builder) : table_(text, task_names), builder_(builder) {
+    while (const auto column = table_.column({fmt::format("p{}", times_.size() + 1)})) times_.push_back(*column);
+  }
+
+  void read() {
+    check_header();
+    for (const Spreadsheet::Row& row : table_.rows()) add_task(row);
+    for (const Spreadsheet::Row& row : table_.rows()) {
+      for (const auto& [parent, time] : tasks_in(row, parents_))
+        builder_.add_dependency(parent, row.cells[name_], 0, time, row.place);
+      for (const auto& [parent, time] : tasks_in(row, carried_))
+        builder_.add_carried(parent, row.cells[name_], row.place);
+    }
+  }
+
+ private:
+  using Column = std::optional<std::size_t>;
+
+  // A column that may have been meant for one that is read is an error.
+  void check_header() {
+    Spreadsheet::Names known;
+    for (const auto* names : {&task_names, &duration_names, &law_names, &parent_names, &carried_names, &remark_names})
+      known.insert(known.end(), names->begin(), names->end());
+    for (const std::size_t column : times_) known.push_back(table_.header()[column]);
+    for (const std::string& name : table_.header()) {
+      if (name.empty() || std::ranges::count(known, name) > 0) continue;
+      const std::string nearest = suggestion(name, known);
+      if (!nearest.empty() || !parents_) {
+        builder_.refuse(table_.place(), fmt::format("there is no column '{}'", name),
+                        nearest.empty()
+                            ? "the columns are task, duration, law, predecessors, previous, notes, and p1, p2, ..."
+                            : nearest);
+      }
+      builder_.warn(table_.place(), fmt::format("the column '{}' is not read", name));
+    }
+  }
+
+  static std::string cell(const Spreadsheet::Row& row, Column column) { return column ? row.cells[*column] : ""; }
+
+  void add_task(const Spreadsheet::Row& row) {
+    const std::string& name = row.cells[name_];
+    if (name.empty()) builder_.refuse(row.place, "this row names no task");
+    std::vector<double> times;
+    for (const std::size_t column : times_) {
+      const std::optional<double> time = table_.number(row.cells[column], row.place);
+      if (!time)
+        builder_.refuse(row.place, fmt::format("task '{}' needs a number under '{}'", name, table_.header()[column]));
+      times.push_back(*time);
+    }
+    const std::optional<double> duration = table_.number(cell(row, duration_), row.place);
+    std::optional<Law> law;
+    for (const std::string& text : {duration ? "" : cell(row, duration_), cell(row, law_)}) {
+      if (text.empty()) continue;
+      if (std::isdigit(static_cast<unsigned char>(text[0])) != 0 && !number_in(text))
+        builder_.refuse(row.place, fmt::format("'{}' is not a number or a law", text),
+                        "write every duration in one unit, and leave the unit out");
+      if (law) builder_.refuse(row.place, fmt::format("task '{}' has two laws", name));
+      law = parse_law(text, row.place);
+    }
+    builder_.add_task(name, duration, law, std::move(times), row.place);
+  }
+
+  // As in `a; b`, or `a b` where that is no task's name. `a:18` gives the time of the transfer.
+  [[nodiscard]] std::vector<std::pair<std::string, double>> tasks_in(const Spreadsheet::Row& row, Column column) const {
+    std::vector<std::pair<std::string, double>> found;
+    const auto split = [](const std::string& text, const char* separators) {
+      std::vector<std::string> parts;
+      boost::split(parts, text, boost::is_any_of(separators));
+      for (std::string& part : parts) boost::trim(part);
+      return parts;
+    };
+    const auto add = [&](const std::string& item) {
+      const std::size_t colon = builder_.has(item) ? std::string::npos : item.rfind(':');
+      const std::optional<double> time = colon != std::string::npos ? number_in(item.substr(colon + 1)) : 0;
+      if (!time || !builder_.has(item.substr(0, colon))) return false;
+      found.emplace_back(item.substr(0, colon), *time);
+      return true;
+    };
+    const std::string text = cell(row, column);
+    if (add(text) || text == "-" || boost::iequals(text, "none")) return found;
+    for (const std::string& item : split(text, ";,|\n")) {
+      if (item.empty() || add(item)) continue;
+      if (!std::ranges::all_of(split(item, " "), [&](const std::string& word) { return word.empty() || add(word); }))
+        found.emplace_back(item, 0);
+    }
+    return found;
+  }
+
+  Spreadsheet table_;
+  WorkflowBuilder& builder_;
+  std::size_t name_ = table_.column(task_names).value();
+  Column duration_ = table_.column(duration_names);
+  Column law_ = table_.column(law_names);
+  Column parents_ = table_.column(parent_names);
+  Column carried_ = table_.column(carried_names);
+  std::vector<std::size_t> times_;
+};
+
+}  // namespace
+
+void read_task_table(const Text& text, WorkflowBuilder& builder) { Reader(text, builder).read(); }
+
+}  // namespace peps
