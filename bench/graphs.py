@@ -57,7 +57,7 @@ def by_numpy(graph: Graph, shape: float, samples: int, batch: int) -> float:
         for finish, (duration, parents) in zip(finishes, graph, strict=True):
             generator.standard_exponential(out=finish) if shape == 1 else generator.standard_gamma(shape, out=finish)
             finish *= duration / shape
-            latest = finishes[parents[0]] if parents else None
+            latest = finishes[parents[0]] if parents else start
             for parent in parents[1:]:
                 latest = np.maximum(latest, finishes[parent], out=start)
             if parents:

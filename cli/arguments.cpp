@@ -78,6 +78,12 @@ class Command {
     return *this;
   }
 
+  Command& phases() {
+    option("--phases", "N", given_.question.options.phases,
+           "Fits this many to each delay that is not made of them. There is then no bound");
+    return *this;
+  }
+
   Command& solving() {
     app_.add_flag("--sensitivity", given_.question.sensitivity,
                   "Adds the derivative of each result for each real parameter");
@@ -130,8 +136,12 @@ void declare(CLI::App& app, Arguments& given) {
   add("solve", "Results in the long run or at given times, each with a proved error bound")
       .study("the probability of every state")
       .times()
+      .phases()
       .solving();
-  add("sample", "Long-run estimates from exact samples, for models too large to solve").study("the samples").sampling();
+  add("sample", "Long-run estimates from exact samples, for models too large to solve")
+      .study("the samples")
+      .phases()
+      .sampling();
   add("simulate", "Estimates from trajectories").study("the first trajectory").times().sampling();
   add("check", "Sizes, the memory needed, deadlocks, and events and states that look wrong").model().sweep();
   add("export", "The model in another tool's format")
@@ -148,6 +158,12 @@ void declare(CLI::App& app, Arguments& given) {
       .workflow()
       .option("--against", "NAME", given.workflow.against, "robustness or reliability")
       ->capture_default_str();
+  add("platform", "A scheduler that decides as it runs, on a cluster or a grid")
+      .input("SCENARIO", "A .toml file")
+      .definitions("a key")
+      .rows()
+      .sampling()
+      .trace();
 }
 
 // The nearest command or option to the first word that was not understood.

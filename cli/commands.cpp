@@ -40,7 +40,7 @@ Status Job::for_each_point(const std::function<Status(const Parameters&)>& work)
     if (!shard.has(point)) continue;
     terminal.set_point(point, grid.size());
     question.options.resources.report("reading");
-    if (const Status status = work(grid[point]); status != Status::ok && worst != Status::bad_input) worst = status;
+    worst = worse(worst, work(grid[point]));
   }
   return worst;
 }

@@ -33,6 +33,8 @@ struct Job {
 
 /// Solves, samples or simulates. `save` is empty if no states are wanted.
 Status run_study(Job& job, bool resumes, const std::string& save);
+Status run_platform(const std::string& path, const Grid& grid, SampleOptions options, const Destinations& to,
+                    Terminal& terminal);
 Status run_check(Job& job);
 Status run_export(Job& job, const std::string& format);
 

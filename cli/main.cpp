@@ -66,15 +66,16 @@ Status run(Arguments& arguments, Terminal& terminal) {
   if (arguments.to.output == "-") arguments.to.output.clear();
   arguments.to.format = format_of(arguments);
   check_files(arguments);
-  if (arguments.command != "makespan" && arguments.command != "schedule")
-    return run_on_model(arguments, std::move(grid), terminal);
+  const bool is_workflow = arguments.command == "makespan" || arguments.command == "schedule";
+  if (!is_workflow && arguments.command != "platform") return run_on_model(arguments, std::move(grid), terminal);
   catch_signals();
+  if (!is_workflow) return run_platform(arguments.input, grid, arguments.question.sampling, arguments.to, terminal);
   arguments.workflow.options.sampling = arguments.question.sampling;
   run_makespan(arguments.input, arguments.workflow, arguments.command == "schedule", arguments.to, terminal);
   return Status::ok;
 }
 
-int exit_status(Status status) { return std::array{0, 2, 3}[static_cast<std::size_t>(status)]; }
+int exit_status(Status status) { return std::array{0, 2, 3, 3}[static_cast<std::size_t>(status)]; }
 
 int run(int argc, char** argv, Terminal& terminal) {
   std::variant<Arguments, int> read = read_arguments(argc, argv);

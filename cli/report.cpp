@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "parser/csv.hpp"
 #include "study/text.hpp"
 
@@ -42,7 +44,7 @@ void Report::write(const std::function<void()>& work) {
     failure = std::current_exception();
   }
   if (format_ != Format::json && !entries_.empty()) output_.stream() << table();
-  output_.finish_part(!entries_.empty());
+  output_.finish_part(std::ranges::any_of(entries_, &Entry::is_good));
   if (failure) std::rethrow_exception(failure);
   output_.commit();
 }
@@ -50,7 +52,7 @@ void Report::write(const std::function<void()>& work) {
 void Report::add(Entry entry) {
   if (format_ == Format::json) {
     output_.stream() << json_line(entry.json);
-    output_.finish_part(true);
+    output_.finish_part(entry.is_good);
   }
   entries_.push_back(std::move(entry));
 }

@@ -11,6 +11,7 @@ struct Entry {
   std::vector<Result> results;
   Json json;
   std::string page;  ///< What a table shows if it is the only entry.
+  bool is_good = true;
 };
 
 class Report {

@@ -14,6 +14,7 @@ install(FILES parser/export.hpp parser/law_text.hpp parser/model.hpp parser/para
 install(FILES solvers/distribution.hpp solvers/generator.hpp solvers/solve.hpp DESTINATION ${headers}/solvers)
 install(FILES sim/sample.hpp sim/sampling.hpp DESTINATION ${headers}/sim)
 install(FILES sim/graphs/makespan.hpp sim/graphs/platform.hpp sim/graphs/workflow.hpp DESTINATION ${headers}/sim/graphs)
+install(FILES sim/platform/scenario.hpp DESTINATION ${headers}/sim/platform)
 install(FILES study/study.hpp DESTINATION ${headers}/study)
 
 install(EXPORT pepsTargets NAMESPACE peps:: DESTINATION ${package})

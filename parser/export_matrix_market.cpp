@@ -3,12 +3,14 @@
 #include <ostream>
 
 #include "../peps/compiler.hpp"
+#include "../peps/phases.hpp"
 #include "../peps/state_space.hpp"
 #include "export.hpp"
 
 namespace peps {
 
-void export_matrix_market(const Network& network, std::ostream& out, const Resources& resources) {
+void export_matrix_market(const Network& written, std::ostream& out, const Resources& resources) {
+  const Network network = expand_delays(written, {.for_lumping = false});
   const StateSpace space(network, resources, sizeof(double));
   space.require_room(space.reachable(), sizeof(double));
   const Descriptor q = Compiler(network, space.diagram(), resources).compile({space.reachable()});

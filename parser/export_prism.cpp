@@ -6,6 +6,7 @@
 #include <ostream>
 #include <set>
 
+#include "../peps/phases.hpp"
 #include "export.hpp"
 #include "prism_printer.hpp"
 
@@ -91,6 +92,8 @@ class Writer {
   }
 
   std::string property(const Measure& measure) {
+    if (measure.kind == Measure::Kind::quantile || measure.kind == Measure::Kind::sojourn)
+      throw LimitError(measure.place, "PRISM's properties have no percentiles or sojourns");
     const double until = measure.until.value_or(infinity);
     if (measure.kind == Measure::Kind::reach) {
       const std::string times = until < infinity   ? fmt::format("[{},{}]", measure.from, until)
@@ -131,7 +134,7 @@ class Writer {
 
 void export_prism(const Network& network, std::ostream& out, const Resources& resources) {
   if (network.discrete) throw InputError("only a continuous-time network can be exported to PRISM's language");
-  Writer(network).write(out, resources);
+  Writer(expand_delays(network, {.for_lumping = false})).write(out, resources);
 }
 
 Exporter exporter(std::string_view format) {

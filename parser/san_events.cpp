@@ -240,7 +240,8 @@ class EventWriter {
         reader_(reader),
         network_(network),
         declaration_(declaration),
-        rate_((*declaration.find(Kind::factor))[0]),
+        delay_(declaration.find(Kind::delay)),
+        rate_(delay_ != nullptr ? *delay_ : (*declaration.find(Kind::factor))[0]),
         name_(declaration.name().text) {
     for (const int index : indices) name_ += fmt::format("[{}]", index);
   }
@@ -273,6 +274,12 @@ class EventWriter {
  private:
   [[nodiscard]] const Syntax* block_of(const Use& use) const { return scope_.members[use.automaton].block; }
 
+  Event& add_timed(const Context& context) {
+    Event& event = add(delay_ != nullptr ? Expr::one : reader_.read(rate_, context));
+    if (delay_ != nullptr) event.delay = reader_.read_law(*delay_, {context.at});
+    return event;
+  }
+
   Event& add(Expr rate) {
     if (network_.events.size() >= max_arcs)
       throw InputError(declaration_.place, fmt::format("the network has more than {} events", max_arcs));
@@ -293,7 +300,7 @@ class EventWriter {
   }
 
   void add_synchronised(std::span<const std::span<const Use>> parties) {
-    Event& event = add(reader_.read(rate_));
+    Event& event = add_timed({});
     for (const std::span<const Use> party : parties) {
       event.participants.push_back({party[0].automaton});
       for (const Use& use : party) add_arc(event.participants.back(), use.arc);
@@ -304,9 +311,9 @@ class EventWriter {
   void add_local(std::span<const Use> party) {
     std::map<Expr, std::size_t> by_rate;
     for (const Use& use : party) {
-      const Expr rate = reader_.read(rate_, use.context);
+      const Expr rate = delay_ != nullptr ? Expr::one : reader_.read(rate_, use.context);
       const auto [found, is_new] = by_rate.emplace(rate, network_.events.size());
-      if (is_new) add(rate).participants.push_back({use.automaton});
+      if (is_new) add_timed(use.context).participants.push_back({use.automaton});
       add_arc(network_.events[found->second].participants[0], use.arc);
     }
   }
@@ -336,6 +343,7 @@ class EventWriter {
   ExpressionReader& reader_;
   Network& network_;
   const Syntax& declaration_;
+  const Syntax* delay_;
   const Syntax& rate_;
   std::string name_;
   std::vector<int> events_;
@@ -353,7 +361,7 @@ void add_events(Scope& scope, ExpressionReader& reader, Network& network) {
       family.events[indices] = EventWriter(scope, reader, network, *family.declaration, indices).write(next->second);
     }
     if (!family.events.empty()) continue;
-    reader.check_identifier((*family.declaration->find(Kind::factor))[0]);
+    if (const Syntax* rate = family.declaration->find(Kind::factor)) reader.check_identifier((*rate)[0]);
     static_cast<void>(EventWriter(scope, reader, network, *family.declaration, {}).write({}));
   }
 }

@@ -30,20 +30,6 @@ bool is_comparison(std::string_view symbol) {
 
 bool is_bare(const Syntax& syntax) { return syntax.kind == Kind::reference && syntax.children.size() == 1; }
 
-// Gives a variable a value until the end of the scope.
-template <class T>
-class Temporarily {
- public:
-  Temporarily(T& variable, T value) : variable_(variable), before_(std::exchange(variable, std::move(value))) {}
-  Temporarily(const Temporarily&) = delete;
-  Temporarily& operator=(const Temporarily&) = delete;
-  ~Temporarily() { variable_ = std::move(before_); }
-
- private:
-  T& variable_;
-  T before_;
-};
-
 }  // namespace
 
 void ExpressionReader::enter(const Context& context) {
@@ -71,7 +57,9 @@ void ExpressionReader::check_identifier(const Syntax& right_side) {
   try {
     enter({});
     open_.insert(&right_side);
-    if (right_side.kind == Kind::domain || domain_named(right_side) != nullptr) {
+    if (right_side.kind == Kind::array) {
+      for (const Syntax& entry : right_side.children) check_identifier(entry);
+    } else if (right_side.kind == Kind::domain || domain_named(right_side) != nullptr) {
       lower_domain(right_side.kind == Kind::domain ? right_side : *domain_named(right_side));
     } else {
       remembered(right_side, &ExpressionReader::lower_definition);
@@ -83,7 +71,7 @@ void ExpressionReader::check_identifier(const Syntax& right_side) {
 
 // An expression is read again only if the parts of the context that it used have changed.
 Expr ExpressionReader::remembered(const Syntax& syntax, Expr (ExpressionReader::*compute)(const Syntax&)) {
-  constexpr std::array words{&Context::at, &Context::sts, &Context::std};
+  constexpr std::array words{&Context::at, &Context::sts, &Context::std, &Context::each};
   const std::pair key(&syntax, in_measure_ || results_are_means_);
   const auto known = remembered_.find(key);
   const auto holds = [&](auto word) {
@@ -122,6 +110,8 @@ Expr ExpressionReader::lower(const Syntax& syntax) {
     case Kind::state_of:
     case Kind::reward_of: return lower_automaton_function(syntax);
     case Kind::tally: return remembered(syntax, &ExpressionReader::lower_tally);
+    case Kind::aggregate: return lower_aggregate(syntax);
+    case Kind::array: throw InputError(syntax.place, "an array cannot stand for a number");
     case Kind::prefix: {
       const Expr operand = lower(syntax[1]);
       if (syntax[0].text == "+") return operand;
@@ -190,6 +180,11 @@ Expr ExpressionReader::lower_binary(std::string_view symbol, Expr a, Expr b) {
 
 Expr ExpressionReader::lower_call(const Syntax& call) {
   if (const std::optional<Expr> measure = lower_measure(call)) return *measure;
+  if (call[0].text == "size") {
+    const Syntax* const array = call.children.size() == 2 && is_bare(call[1]) ? array_named(call[1]) : nullptr;
+    if (array == nullptr) throw InputError(call.place, "size takes the name of an array");
+    return pool_.constant(static_cast<double>(array->children.size()));
+  }
   const auto function = functions.find(call[0].text);
   if (function == functions.end()) {
     std::vector<std::string> names;
@@ -210,6 +205,12 @@ Expr ExpressionReader::lower_call(const Syntax& call) {
 
 Expr ExpressionReader::lower_reference(const Syntax& reference) {
   const Syntax& name = reference[0];
+  for (const Binding* binding = bindings_; binding != nullptr && is_bare(reference); binding = binding->outer) {
+    if (binding->name != name.text) continue;
+    used_.each = context_.each;
+    return binding->value;
+  }
+  if (const Syntax* array = array_named(reference)) return lower_entry(reference, *array);
   if (is_bare(reference)) {
     if (const Expr* variable = scope_.variables.find(name.text)) return *variable;
     if (const Syntax* const* right_side = scope_.identifiers.find(name.text))
@@ -244,9 +245,15 @@ Expr ExpressionReader::lower_identifier(const Syntax& name, const Syntax& right_
   if (!open_.insert(&right_side).second) {
     throw InputError(name.place, fmt::format("'{}' is defined in terms of itself", name.text));
   }
-  const Expr value = remembered(right_side, &ExpressionReader::lower_definition);
-  open_.erase(&right_side);
-  return value;
+  const Temporarily<const Binding*> unbound(bindings_, nullptr);
+  try {
+    const Expr value = remembered(right_side, &ExpressionReader::lower_definition);
+    open_.erase(&right_side);
+    return value;
+  } catch (const InputError&) {
+    open_.erase(&right_side);  // It may be read again in another context.
+    throw;
+  }
 }
 
 std::optional<Expr> ExpressionReader::lower_context_word(const Syntax& name) {

@@ -4,16 +4,32 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "san_scope.hpp"
 
 namespace peps::text {
+
+/// Gives a variable a value until the end of the scope.
+template <class T>
+class Temporarily {
+ public:
+  Temporarily(T& variable, T value) : variable_(variable), before_(std::exchange(variable, std::move(value))) {}
+  Temporarily(const Temporarily&) = delete;
+  Temporarily& operator=(const Temporarily&) = delete;
+  ~Temporarily() { variable_ = std::move(before_); }
+
+ private:
+  T& variable_;
+  T before_;
+};
 
 /// What `at`, `sts` and `std` stand for where an expression is used.
 struct Context {
   std::optional<Expr> at = {};
   std::optional<Expr> sts = {};
   std::optional<Expr> std = {};
+  std::optional<Expr> each = {};  ///< Within an aggregate: a number that no other term has.
 
   bool operator==(const Context&) const = default;
 };
@@ -30,8 +46,10 @@ struct MeasureForm {
   std::string_view usage;
 };
 
-constexpr std::array<MeasureForm, 5> measure_forms{{
+constexpr std::array<MeasureForm, 7> measure_forms{{
     {"mean", 2, "mean(e) or mean(e, time)"},
+    {"quantile", 2, "quantile(time_to(goal), 0.99) or quantile(sojourn(arrive, leave), 0.99)"},
+    {"sojourn", 2, "mean(sojourn(arrive, leave)) or quantile(sojourn(arrive, leave), 0.99)"},
     {"throughput", 1, "throughput(event)"},
     {"time_to", 1, "time_to(goal)"},
     {"reach", 4, "reach(goal), reach(goal, while), reach(goal, while, from) or reach(goal, while, from, until)"},
@@ -59,6 +77,7 @@ class ExpressionReader {
   Domain read_domain(const Syntax& brackets, const Context& context = {});
   /// The positions in `group` that a block or a reference names: all of them, unless it has brackets.
   std::vector<Range> read_positions(const Group& group, const Syntax& syntax, const Context& context);
+  Law read_law(const Syntax& delay, const Context& context);
   /// A value that is to be an index or a bound.
   int whole(double value, const Syntax& syntax);
 
@@ -80,6 +99,18 @@ class ExpressionReader {
     Expr value;
     Expr formula;
   };
+
+  struct Binding {
+    std::string_view name;
+    Expr value;
+    const Binding* outer;
+  };
+
+  // san_aggregates.cpp: arrays and aggregates.
+  [[nodiscard]] const Syntax* array_named(const Syntax& reference) const;
+  Expr lower_entry(const Syntax& reference, const Syntax& array);
+  Expr lower_aggregate(const Syntax& aggregate);
+  Expr lower_terms(const Syntax& aggregate);
 
   // san_expressions.cpp: operators, functions and names.
   void enter(const Context& context);
@@ -116,6 +147,9 @@ class ExpressionReader {
   // san_measures.cpp: results.
   void add_result(const Syntax& result);
   std::optional<Expr> lower_measure(const Syntax& call);
+  Measure lower_distribution(const Syntax& call);
+  Measure lower_throughput(const Syntax& call);
+  std::uint64_t tag_of(const std::vector<int>& events, const Syntax& syntax);
   Expr lower_function_of_state(const Syntax& syntax);
   double lower_time(const Syntax& syntax, double earliest, bool may_be_infinite);
   std::vector<int> events_of(const Syntax& reference);
@@ -133,6 +167,11 @@ class ExpressionReader {
   std::set<const Syntax*> open_;  // Identifiers being read.
   std::set<const Syntax*> warned_;
   std::map<std::pair<const Syntax*, bool>, Remembered> remembered_;
+  const Binding* bindings_ = nullptr;  // The indices of the aggregates being read, from the innermost.
+  std::uint32_t turns_ = 0;
+  std::int64_t terms_ = 0;
+  std::map<std::pair<const Syntax*, int>, Remembered> cases_;  // Aggregates, by the value of `sts`.
+  std::vector<std::vector<int>> tagged_;
   std::map<int, Expr> rewards_;
   Table<NamedResult> results_;
 };

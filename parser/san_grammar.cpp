@@ -34,6 +34,13 @@ const auto infix = node(Kind::symbol, (!x3::lit("/*") >> one_of("<->", "->", "==
                                           word_operator);
 const auto function_name = node(Kind::name, keyword("min") | keyword("max")) | name;
 
+const auto any_word = word_that([](std::string_view) { return true; });
+const auto span = node(Kind::span, expression >> -(dots >> expression));
+const auto aggregate = &(any_word >> '(' >> any_word >> keyword("in")) >>
+                       node(Kind::aggregate, function_name >> '(' >> need(name, "a name") >> keyword("in") >>
+                                                 (domain_rule | node(Kind::domain, span)) >> need(':', "':'") >>
+                                                 expression >> need(')', "')'"));
+
 const auto operand_rule_def =
     number | parenthesised | node(Kind::prefix, node(Kind::symbol, one_of("+", "-", "!")) >> operand) |
     node(Kind::state_of, (keyword("st") | '@') >> need(reference, "an automaton")) |
@@ -41,27 +48,31 @@ const auto operand_rule_def =
     node(Kind::tally, node(Kind::symbol, keyword("nb")) >> -domain_rule >> need(reference, "a state")) |
     node(Kind::tally, node(Kind::symbol, keyword("sum_rw") | keyword("prod_rw")) >>
                           need(domain_rule, "automata in brackets") >> -(!word_operator >> reference)) |
-    node(Kind::call, function_name >> '(' >> expression % ',' >> need(')', "',' or ')'")) | reference;
+    aggregate | node(Kind::call, function_name >> '(' >> expression % ',' >> need(')', "',' or ')'")) | reference;
 
 const auto expression_rule_def =
     node(Kind::chain, operand_rule >> *(infix >> operand) >>
                           -node(Kind::branches, '?' >> expression >> need(':', "':'") >> expression));
 
-const auto domain_rule_def =
-    node(Kind::domain, '[' >> node(Kind::span, expression >> -(dots >> expression)) % ',' >> need(']', "']'"));
+const auto domain_rule_def = node(Kind::domain, '[' >> span % ',' >> need(']', "']'"));
 
 // Without parentheses, a rate, a jump or a condition is one name or number.
 const auto value_rule_def = parenthesised | number | node(Kind::reference, name);
 
 const auto assigned = name >> need('=', "'='");
-const auto definition = node(Kind::definition, assigned >> (domain_rule | expression));
+const auto array = node(Kind::array, '{' >> expression % ',' >> need('}', "',' or '}'"));
+const auto definition = node(Kind::definition, assigned >> (domain_rule | array | expression));
 const auto initial = keyword("initial") >> '=';
 
 // PEPS 2003 lists an event's automata after it, and ignores the list.
 const auto user = !initial >> word_that(std::not_fn(is_reserved)) >> -('{' >> *(any_byte - '}') >> need('}', "'}'"));
+const auto argument = node(Kind::argument, -(&(any_word >> '=' >> !x3::lit('=')) >> name >> '=') >> expression);
+const auto delay = keyword("after") >> node(Kind::delay, node(Kind::argument, parenthesised | number) |
+                                                             (&(any_word >> '(') >> name >> '(' >> argument % ',' >>
+                                                              need(')', "',' or ')'")));
 const auto event =
     node(Kind::event, node(Kind::symbol, keyword("loc") | keyword("syn")) >> need(name, "an event's name") >>
-                          *domain_rule >> need(node(Kind::factor, value_rule), "a rate") >>
+                          *domain_rule >> need(delay | node(Kind::factor, value_rule), "a rate") >>
                           -node(Kind::priority, keyword("priority") >> value_rule) >> -(user % ',') >> -x3::lit(';'));
 
 const auto reachability = keyword("reachability") >> need('=', "'='") >> expression;
@@ -79,7 +90,8 @@ const auto label = node(Kind::label, name >> *domain_rule >> -node(Kind::factor,
 const auto arc_rule_def = node(
     Kind::arc, keyword("to") >> (('(' >> target >> need(')', "')'")) | target) >> need(label, "an event") >> *label);
 
-const auto state = node(Kind::state, keyword("stt") >> need(name, "a state's name") >> -domain_rule >>
+const auto state = node(Kind::state, keyword("stt") >> need(name, "a state's name") >>
+                                         -(domain_rule >> -node(Kind::symbol, keyword("open"))) >>
                                          -node(Kind::factor, parenthesised) >> *arc_rule);
 const auto from = node(
     Kind::from, keyword("from") >> need(name, "a state's name") >> -domain_rule >> need(arc_rule, "'to'") >> *arc_rule);

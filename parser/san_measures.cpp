@@ -7,6 +7,13 @@
 #include "san_expressions.hpp"
 
 namespace peps::text {
+namespace {
+
+bool is_call(const Syntax& syntax, std::string_view name) {
+  return syntax.kind == Kind::call && syntax[0].text == name;
+}
+
+}  // namespace
 
 void ExpressionReader::add_results(const Syntax& file) {
   begin(Stage::measures);
@@ -47,12 +54,21 @@ std::optional<Expr> ExpressionReader::lower_measure(const Syntax& call) {
   if (stage_ != Stage::measures)
     throw InputError(call.place, fmt::format("{}(...) can only be part of a result", name));
   const std::size_t count = call.children.size() - 1;
-  if (count > form->most_arguments) throw InputError(call.place, fmt::format("write it as {}", form->usage));
-  Measure measure = name == "throughput" ? firing_rate(network_, events_of(call[1]), pool_) : Measure{};
+  if (count > form->most_arguments || name == "sojourn" || (name == "quantile" && count < 2))
+    throw InputError(call.place, fmt::format("write it as {}", form->usage));
+  if (name == "quantile" || (name == "mean" && count == 1 && is_call(call[1], "sojourn")))
+    return network_.add_measure(lower_distribution(call));
+  const bool counts = name == "throughput" || ((name == "mean" || name == "accumulated") &&
+                                               is_call(call[1], "throughput") && call[1].children.size() == 2);
+  Measure measure = counts ? lower_throughput(name == "throughput" ? call : call[1]) : Measure{};
   measure.place = call.place;
   // Within another measure, a throughput is the rate at which the event fires in each state.
-  if (name == "throughput" && in_measure_) return measure.function;
-  if (name == "mean" || name == "accumulated") measure.function = lower_function_of_state(call[1]);
+  if (name == "throughput" && in_measure_) {
+    if (measure.counted == 0) return measure.function;
+    throw InputError(call.place, "an event with a delay has no rate in a state",
+                     "write accumulated(throughput(e)) on its own, and do arithmetic on that");
+  }
+  if (!counts && (name == "mean" || name == "accumulated")) measure.function = lower_function_of_state(call[1]);
   if (name == "reach" || name == "time_to") measure.goal = pool_.truth(lower_function_of_state(call[1]));
   if (name == "mean" && count == 2) {
     measure.until = lower_time(call[2], 0, true);
@@ -72,6 +88,45 @@ std::optional<Expr> ExpressionReader::lower_measure(const Syntax& call) {
     measure.needs_time = count == 1;
   }
   return network_.add_measure(measure);
+}
+
+std::uint64_t ExpressionReader::tag_of(const std::vector<int>& events, const Syntax& syntax) {
+  const std::size_t bit = std::ranges::find(tagged_, events) - tagged_.begin();
+  if (bit == 64)
+    throw InputError(syntax.place, "at most 64 sets of events can be counted in sojourns and in throughputs of delays");
+  if (bit == tagged_.size()) tagged_.push_back(events);
+  for (const int event : events) network_.events[event].tags |= 1ULL << bit;
+  return 1ULL << bit;
+}
+
+// The ends of delays have no rate, and are counted.
+Measure ExpressionReader::lower_throughput(const Syntax& call) {
+  std::vector<int> events = events_of(call[1]);
+  const bool are_delays = !events.empty() && network_.events[events[0]].delay;
+  return are_delays ? Measure{.function = Expr::zero, .counted = tag_of(events, call)}
+                    : firing_rate(network_, events, pool_);
+}
+
+// A percentile, or the mean of a sojourn.
+Measure ExpressionReader::lower_distribution(const Syntax& call) {
+  const Syntax& of = call[1];
+  Measure measure{.until = infinity, .place = call.place};
+  if (is_call(of, "time_to") && of.children.size() == 2) {
+    measure.kind = Measure::Kind::quantile;
+    measure.goal = pool_.truth(lower_function_of_state(of[1]));
+  } else if (is_call(of, "sojourn") && of.children.size() == 3 && !network_.discrete) {
+    measure.kind = Measure::Kind::sojourn;
+    measure.counted = tag_of(events_of(of[1]), of);
+    measure.leaving = tag_of(events_of(of[2]), of);
+  } else {
+    throw InputError(of.place, "expected time_to(goal), or in continuous time sojourn(arrive, leave)");
+  }
+  if (call.children.size() == 2) return measure;
+  const Expr level = lower(call[2]);
+  measure.level = pool_.is_constant(level) ? pool_.value(level) : undefined;
+  if (!(measure.level > 0 && measure.level < 1))
+    throw InputError(call[2].place, "this must be a constant between 0 and 1", "the 99th percentile is 0.99");
+  return measure;
 }
 
 double ExpressionReader::lower_time(const Syntax& syntax, double earliest, bool may_be_infinite) {

@@ -28,6 +28,7 @@ class NetworkBuilder {
     read_start();
 
     reader_.add_results(file_);
+    for (const Syntax* block : network.all(Kind::automaton)) add_boundaries(*block);
     return std::move(network_);
   }
 
@@ -46,7 +47,7 @@ class NetworkBuilder {
  private:
   static bool is_literal(const Syntax& syntax) {
     return syntax.kind != Kind::reference && syntax.kind != Kind::domain && syntax.kind != Kind::missing &&
-           std::ranges::all_of(syntax.children, is_literal);
+           syntax.kind != Kind::array && std::ranges::all_of(syntax.children, is_literal);
   }
 
   // The domain of a declaration. A number's name there would make one member, which nobody means.
@@ -139,6 +140,9 @@ class NetworkBuilder {
     if (const Syntax* priority = event.find(Kind::priority); priority != nullptr && !network_.discrete) {
       throw InputError(priority->place, "only the events of a discrete network have a priority");
     }
+    if (const Syntax* delay = event.find(Kind::delay); delay != nullptr && network_.discrete) {
+      throw InputError(delay->place, "only the events of a continuous network have a delay");
+    }
     if (!scope_.events.add(event.name().text, std::move(family))) throw repeated("an event", event.name());
   }
 
@@ -159,6 +163,28 @@ class NetworkBuilder {
               "give each its own, as in 'priority 1' after its probability");
         }
       }
+    }
+  }
+
+  // For replicas, the share of them that is there.
+  void add_boundaries(const Syntax& block) {
+    Expressions& pool = network_.expressions;
+    const std::string_view name = block.name().text;
+    std::vector<const Syntax*> open = block.all(Kind::state);
+    std::erase_if(open, [](const Syntax* state) { return state->find(Kind::symbol) == nullptr; });
+    const Range members = scope_.automata.find(name)->positions();
+    for (const Syntax* state : members.size() > 0 ? open : std::vector<const Syntax*>()) {
+      std::vector<Expr> ends;
+      for (int automaton = members.first; automaton <= members.last; ++automaton) {
+        const int last = scope_.members[automaton].layout->groups.find(state->name().text)->positions().last;
+        ends.push_back(pool.within(network_.variable(automaton), {last, last}));
+      }
+      add_boundary(network_,
+                   open.size() == 1 ? fmt::format("boundary({})", name)
+                                    : fmt::format("boundary({}.{})", name, state->name().text),
+                   fmt::format("{}{} of {}", state->name().text, state->find(Kind::domain)->text, name),
+                   pool.make(Op::divide, {pool.make(Op::add, ends), pool.constant(members.size())}),
+                   state->find(Kind::domain)->place);
     }
   }
 

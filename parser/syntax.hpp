@@ -30,18 +30,22 @@ enum class Kind : std::uint8_t {
   tally,        ///< [symbol, domain?, reference?]: nb, sum_rw or prod_rw.
   domain,       ///< [span*]: whatever stands in square brackets, a single index too.
   span,         ///< [first, last?]
+  array,        ///< [expression*]
+  aggregate,    ///< [name, name, domain, expression]: the function, and then its index.
   // Declarations.
   file,
   dialect,     ///< [name]
   definition,  ///< [name, expression or domain, symbol?]: the symbol is a PRISM constant's type.
-  event,       ///< [symbol, name, domain*, factor, priority?]
+  event,       ///< [symbol, name, domain*, factor or delay, priority?]
+  delay,       ///< [name?, argument*]. With no name it is fixed.
+  argument,    ///< [name?, expression]
   priority,    ///< [expression]
   initial,     ///< [expression]
   partial,     ///< [expression]
   claim,       ///< [expression]
   network,     ///< [name, symbol, automaton*]
   automaton,   ///< [name, domain?, (state or from)*]
-  state,       ///< [name, domain?, factor?, arc*]
+  state,       ///< [name, domain?, symbol?, factor?, arc*]: the symbol is `open`.
   from,        ///< [name, domain?, arc*]
   arc,         ///< [reference or jump, condition?, label*]
   jump,        ///< [symbol, expression?]

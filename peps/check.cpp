@@ -7,6 +7,7 @@
 
 #include "firing_rate.hpp"
 #include "lumping.hpp"
+#include "phases.hpp"
 #include "state_space.hpp"
 
 namespace peps {
@@ -113,6 +114,13 @@ void check_events(const Network& network, StateSpace& space, const std::vector<R
 }  // namespace
 
 Findings check(const Network& original, const CheckOptions& options) {
+  if (has_delays(original)) {
+    Findings findings = check(expand_delays(original, {1, options.lumping}), options);
+    if (needs_fitting(original))
+      findings.warnings.push_back(
+          diagnostic({}, "warning", "delays that are not made of phases are checked as if they were exponential"));
+    return findings;
+  }
   constexpr std::size_t most_told_apart = 64;  // Beyond it, findings are about the lumped network.
   Lumping lumping = options.lumping ? lump(original, options.resources) : Lumping();
   const Network& network = lumping.network && original.automata.size() > most_told_apart ? *lumping.network : original;

@@ -107,6 +107,10 @@ class SlotSum {
 
 }  // namespace
 
+Expr firing_rate(const Event& event, const Network& network, Expressions& pool) {
+  return event.participants.empty() ? Expr::zero : continuous_rate(network, event, pool).value;
+}
+
 Measure firing_rate(const Network& network, std::span<const int> events, Expressions& pool) {
   std::vector<Expr> rates;
   int roundings = 0;

@@ -11,4 +11,7 @@ namespace peps {
 /// fire in a slot. It is built in `pool`, which must hold the network's expressions.
 Measure firing_rate(const Network& network, std::span<const int> events, Expressions& pool);
 
+/// The same for one event of a continuous network. With a delay, the sum of the weights of its moves.
+Expr firing_rate(const Event& event, const Network& network, Expressions& pool);
+
 }  // namespace peps

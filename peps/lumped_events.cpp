@@ -163,6 +163,7 @@ class EventLumper {
     }
     if (!named.empty())
       add_factor(common, plan_.group_of(named[0]).first_counter + states[0], pool_.constant(1.0 / orders_));
+    common.tags = event_.tags;
     common.roundings = orders_ == 6 ? 1 : 0;
     std::vector<Choice> chosen;
     for_each_combination(choices, chosen, [&](const std::vector<Choice>& taken) { add_event(common, states, taken); });

@@ -205,7 +205,7 @@ class Lumper {
       measure_in_hand_ = nullptr;
     }
     for (const Query& query : network_.queries)
-      lumped.queries.push_back({query.name, counter.rewrite(query.formula).e, query.place});
+      lumped.queries.push_back({query.name, counter.rewrite(query.formula).e, query.place, query.open_range});
     return lumped;
   }
 

@@ -68,6 +68,15 @@ std::string Network::describe(std::span<const int> state) const {
   return text;
 }
 
+// It is measured with an offset, so that a solver proves it to within the tolerance and no further, however small it
+// is.
+void add_boundary(Network& network, std::string name, std::string range, Expr share, const Place& place) {
+  constexpr double offset = 0x1p-4;
+  const Expr measure =
+      network.add_measure({.function = network.expressions.plus(share, offset), .roundings = 2, .place = place});
+  network.queries.push_back({std::move(name), network.expressions.plus(measure, -offset), place, std::move(range)});
+}
+
 void add_marginals(Network& network) {
   constexpr int most_states_listed = 1000;
   for (int i = 0; i < static_cast<int>(network.automata.size()); ++i) {

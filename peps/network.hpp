@@ -8,6 +8,7 @@
 
 #include "error.hpp"
 #include "expression.hpp"
+#include "law.hpp"
 
 namespace peps {
 
@@ -60,6 +61,10 @@ struct Event {
   bool rate_is_truth_value = false;  ///< As it was written, which is most often a mistake.
   std::optional<int> priority = {};  ///< In discrete time. The lowest goes first; those with none go last.
   int roundings = 0;                 ///< How many roundings part its factors from the exact ones that they stand for.
+  /// In place of a rate. It runs while the event has a move, and starts afresh once that has fired or been disabled.
+  /// The weights only choose among the moves.
+  std::optional<Law> delay = {};
+  std::uint64_t tags = 0;  ///< A bit for each set of events whose firings some measure counts.
 };
 
 /// A number that depends on the chain's whole behaviour. Where no time is given, that is the long run.
@@ -69,6 +74,8 @@ struct Measure {
     reach,        ///< The probability of being in `goal` at some time from `from` on, and in `during` until then.
     accumulated,  ///< The mean integral of `function` from `from` on, until `goal` first holds.
     quantile,     ///< The least time by which `goal` has held with probability `level`.
+    sojourn,      ///< From the k-th `counted` firing to the k-th `leaving` one: its mean, or with a `level` that
+                  ///< percentile.
   };
 
   Kind kind = Kind::mean;
@@ -80,6 +87,9 @@ struct Measure {
   double from = 0;
   std::optional<double> until = {};  ///< Its own time, which may be infinite. By default, the time that is asked for.
   double level = 0;
+  std::uint64_t counted =
+      0;  ///< A tag. Other than in a sojourn, each end of a delay with it adds 1 to the integral of `function`.
+  std::uint64_t leaving = 0;
   bool needs_time = false;  ///< It has no meaning in the long run.
   Place place = {};
 };
@@ -89,6 +99,7 @@ struct Query {
   std::string name;
   Expr formula;
   Place place = {};
+  std::string open_range = {};  ///< If it is the probability of the last state of one, that range.
 };
 
 /// A set of states that the author wrote down.
@@ -141,6 +152,9 @@ struct Network {
   /// As `A=idle, Q=n[3]`.
   [[nodiscard]] std::string describe(std::span<const int> state) const;
 };
+
+/// Adds a query for the mean of `share`, which says how many of some automata are at the end of an open range.
+void add_boundary(Network& network, std::string name, std::string range, Expr share, const Place& place);
 
 /// Adds a query for the probability of each state of each automaton; for a very large automaton, its mean position.
 void add_marginals(Network& network);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "compiler.hpp"
+#include "substitution.hpp"
 
 namespace peps {
 namespace {
@@ -70,45 +71,10 @@ std::vector<int> candidates(const Network& network, const Packing& packing, Use 
 }  // namespace
 
 Network rotate(const Network& network, int first) {
-  const auto count = static_cast<int>(network.automata.size());
-  const auto move = [&](int& automaton) { automaton = (automaton + count - first) % count; };
-  Network rotated = network;
-  std::ranges::rotate(rotated.automata, rotated.automata.begin() + first);
-  std::vector<std::optional<Expr>> renamed(network.expressions.size());
-  const auto rename = [&](const auto& self, Expr& e) -> void {
-    if (!network.expressions.reads_state(e)) return;
-    std::optional<Expr>& known = renamed[static_cast<std::size_t>(e)];
-    if (Expressions::Node node = network.expressions[e]; !known && node.op == Op::variable) {
-      move(node.index);
-      known = rotated.variable(node.index);
-    } else if (!known) {
-      std::vector<Expr> operands(network.expressions.operands(e).begin(), network.expressions.operands(e).end());
-      for (Expr& operand : operands) self(self, operand);
-      known = rotated.expressions.make(node.op, std::move(operands));
-    }
-    e = *known;
-  };
-  const auto rewrite = [&](auto&... expressions) { (rename(rename, expressions), ...); };
-  for (Event& event : rotated.events) {
-    rewrite(event.rate);
-    for (Participant& party : event.participants) {
-      move(party.automaton);
-      for (Arc& arc : party.arcs) {
-        rewrite(arc.weight, arc.guard);
-        for (Assignment& to : arc.assignments) {
-          move(to.automaton);
-          rewrite(to.target);
-        }
-        std::ranges::sort(arc.assignments, {}, &Assignment::automaton);
-      }
-    }
-  }
-  for (ReplicaGroup& group : rotated.groups) move(group.first_counter);
-  std::ranges::sort(rotated.groups, {}, &ReplicaGroup::first_counter);
-  if (rotated.start) rewrite(rotated.start->holds);
-  if (rotated.claim) rewrite(rotated.claim->holds);
-  for (Measure& measure : rotated.measures) rewrite(measure.function, measure.goal, measure.during);
-  return rotated;
+  std::vector<int> order(network.automata.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::rotate(order, order.begin() + first);
+  return reorder(network, order);
 }
 
 int best_rotation(const StateSpace& space, Use use, const Resources& resources) {

@@ -97,7 +97,7 @@ std::uint32_t Symmetry::add(const Event& each) {
     parties.push_back(add({0, participant, false},
                           {static_cast<std::uint32_t>(party.automaton), add({0, arcs, true}, std::move(choices))}));
   }
-  return add({0, event, false}, {add(each.rate), add({0, participants, true}, std::move(parties))});
+  return add({each.tags, event, false}, {add(each.rate), add({0, participants, true}, std::move(parties))});
 }
 
 std::uint32_t Symmetry::add(const Invariant& each) {

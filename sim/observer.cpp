@@ -11,16 +11,23 @@ constexpr std::size_t watched_per_probe = 3;
 
 }  // namespace
 
-std::vector<Expr> Observer::watched_for(std::span<const Measure> probes) {
+std::vector<Expr> Survey::watched() const {
   std::vector<Expr> watched;
   for (const Measure& probe : probes) watched.insert(watched.end(), {probe.function, probe.goal, probe.during});
   return watched;
 }
 
+Observer::Observer(const Network& network, const Survey& survey)
+    : network_(network), survey_(survey), gauges_(survey.probes.size()) {
+  for (std::size_t probe = 0; probe < gauges_.size(); ++probe) {
+    if (survey.probes[probe].counted != 0) counters_.push_back(probe);
+  }
+}
+
 void Observer::read(const Walker& walker, std::size_t probe, double time) {
   Gauge& gauge = gauges_[probe];
   if (gauge.is_stopped) return;
-  const Measure& measure = probes_[probe];
+  const Measure& measure = survey_.probes[probe];
   gauge.integral += gauge.value * (time - gauge.since);
   gauge.since = time;
   gauge.value = walker[watched_per_probe * probe];
@@ -31,31 +38,77 @@ void Observer::read(const Walker& walker, std::size_t probe, double time) {
     refuse_value(network_, measure.place, gauge.value, walker.state());
 }
 
-void Observer::observe(Walker& walker, std::span<double> row) {
+void Observer::count(const Walker& walker, std::size_t probe) {
+  constexpr std::size_t most_waiting = 1U << 25U;
+  const Measure& measure = survey_.probes[probe];
+  const Event& event = network_.events[walker.event()];
+  if (measure.kind != Measure::Kind::sojourn) {
+    gauges_[probe].integral += (event.tags & measure.counted) != 0 && event.delay && !gauges_[probe].is_stopped ? 1 : 0;
+    return;
+  }
+  if ((event.tags & (measure.counted | measure.leaving)) == 0) return;
+  auto& [arrivals, sojourns] = queues_[probe];
+  if ((event.tags & measure.counted) != 0) arrivals.push_back(walker.time());
+  if (arrivals.size() > most_waiting)
+    throw LimitError(
+        measure.place,
+        "the first event keeps firing more often than the second, so the time between them has no long run");
+  if ((event.tags & measure.leaving) == 0) return;
+  if (arrivals.empty()) {
+    throw InputError(
+        measure.place,
+        fmt::format("'{}' has fired more often than the first event, so their firings cannot be matched", event.name),
+        "start with nothing between them, and name the event that comes first");
+  }
+  const double sojourn = walker.time() - arrivals.front();
+  arrivals.pop_front();
+  ++sojourns.count;
+  sojourns.total += sojourn;
+  if (measure.level > 0 && Hasher().add(walker.time()).value() < survey_.kept_share * 0x1p32)
+    sojourns.kept.push_back(sojourn);
+}
+
+void Observer::advance(Walker& walker, const Checkpoint& checkpoint) {
   constexpr std::uint64_t most_steps_to_a_goal = 100'000'000;
-  for (std::size_t probe = 0; probe < probes_.size(); ++probe) {
+  const std::uint64_t last_step = checkpoint.time < infinity ? UINT64_MAX : walker.steps() + most_steps_to_a_goal;
+  while (!gauges_[checkpoint.probe].is_stopped && walker.step(checkpoint.time)) {
+    for (const std::size_t probe : counters_) count(walker, probe);
+    for (const std::uint32_t watched : walker.changed()) read(walker, watched / watched_per_probe, walker.time());
+    if (walker.steps() < last_step) continue;
+    throw LimitError(
+        survey_.probes[checkpoint.probe].place,
+        fmt::format("a trajectory has not reached this goal in {} events, and leaving it out would bias the rest",
+                    format_count(most_steps_to_a_goal)),
+        "the goal may be rare or out of reach; bound the time, or use 'solve'");
+  }
+  if (checkpoint.time < infinity) read(walker, checkpoint.probe, checkpoint.time);
+}
+
+void Observer::observe(Walker& walker, std::span<double> row, const std::function<Observations&(std::size_t)>& pool) {
+  using Takes = Checkpoint::Takes;
+  queues_.clear();
+  for (std::size_t probe = 0; probe < gauges_.size(); ++probe) {
     gauges_[probe] = {};
     read(walker, probe, 0);
   }
-  for (const Checkpoint& checkpoint : checkpoints_) {
-    const Gauge& gauge = gauges_[checkpoint.probe];
-    const Measure& measure = probes_[checkpoint.probe];
-    const std::uint64_t last_step = checkpoint.time < infinity ? UINT64_MAX : walker.steps() + most_steps_to_a_goal;
-    while (!gauge.is_stopped && walker.step(checkpoint.time)) {
-      for (const std::uint32_t watched : walker.changed()) read(walker, watched / watched_per_probe, walker.time());
-      if (walker.steps() < last_step) continue;
-      throw LimitError(
-          measure.place,
-          fmt::format("a trajectory has not reached this goal in {} events, and leaving it out would bias the rest",
-                      format_count(most_steps_to_a_goal)),
-          "the goal may be rare or out of reach; bound the time, or use 'solve'");
+  for (const Checkpoint& checkpoint : survey_.checkpoints) {
+    advance(walker, checkpoint);
+    const auto [time, probe, column, scale, takes] = checkpoint;
+    const Gauge& gauge = gauges_[probe];
+    const double integral = gauge.is_stopped || time < infinity ? gauge.integral : infinity;
+    if (takes == Takes::value) {
+      row[column] +=
+          scale *
+          (survey_.probes[probe].kind == Measure::Kind::reach ? static_cast<double>(gauge.has_reached) : gauge.value);
+    } else if (takes == Takes::integral) {
+      row[column] += scale * integral;
+    } else if (takes == Takes::passage) {
+      pool(probe) = {1, integral, {integral}};
+    } else {
+      Observations sojourns = std::exchange(queues_[probe].sojourns, {});
+      row[column] += scale * sojourns.total / std::max(sojourns.count, 1.0);
+      if (takes == Takes::pool) pool(probe) = std::move(sojourns);
     }
-    if (checkpoint.time < infinity) read(walker, checkpoint.probe, checkpoint.time);
-    const double integral = gauge.is_stopped || checkpoint.time < infinity ? gauge.integral : infinity;
-    row[checkpoint.column] +=
-        checkpoint.scale * (checkpoint.integrates                  ? integral
-                            : measure.kind == Measure::Kind::reach ? static_cast<double>(gauge.has_reached)
-                                                                   : gauge.value);
   }
 }
 

@@ -1,30 +1,48 @@
 // Reads measures off a trajectory, as one row of numbers.
 #pragma once
 
+#include <deque>
+
+#include "pooling.hpp"
 #include "walker.hpp"
 
 namespace peps {
 
-/// A time at which a measure's running value, scaled, is added to a column.
+/// A time at which something of a measure, scaled, is added to a column.
 struct Checkpoint {
+  enum class Takes : std::uint8_t {
+    value,     ///< Or whether the goal was reached.
+    integral,  ///< So far.
+    sojourn,   ///< The mean of those that ended since the last such checkpoint.
+    pool,      ///< The same, and they are also the measure's observations.
+    passage,   ///< The time to the goal, as its one observation.
+  };
+
   double time;
   std::size_t probe;
   std::size_t column;
   double scale = 1;
-  bool integrates = false;  ///< Takes the integral so far, and not the value or whether the goal was reached.
+  Takes takes = Takes::value;
+};
+
+/// What is read off every trajectory.
+struct Survey {
+  std::vector<Measure> probes;
+  std::vector<Checkpoint> checkpoints = {};  ///< In order of time.
+  double kept_share = 1;                     ///< Of the sojourns, for a percentile.
+
+  /// The expressions that a plan must watch.
+  [[nodiscard]] std::vector<Expr> watched() const;
 };
 
 class Observer {
  public:
-  /// The expressions that a plan must watch for these measures, the probes.
-  static std::vector<Expr> watched_for(std::span<const Measure> probes);
+  /// Its arguments must outlive it.
+  Observer(const Network& network, const Survey& survey);
 
-  /// Its arguments must outlive it. The checkpoints are in order of time.
-  Observer(const Network& network, std::span<const Measure> probes, std::span<const Checkpoint> checkpoints)
-      : network_(network), probes_(probes), checkpoints_(checkpoints), gauges_(probes.size()) {}
-
-  /// The walker has just begun, and the row holds zeros. Throws `LimitError` if a run to a goal goes on too long.
-  void observe(Walker& walker, std::span<double> row);
+  /// The walker has just begun, and the row holds zeros. `pool(probe)` is where that probe's observations go. Throws
+  /// `LimitError` if a run to a goal goes on too long.
+  void observe(Walker& walker, std::span<double> row, const std::function<Observations&(std::size_t)>& pool);
 
  private:
   struct Gauge {
@@ -34,13 +52,20 @@ class Observer {
     bool is_stopped = false;
     bool has_reached = false;
   };
+  struct Queue {
+    std::deque<double> arrivals;
+    Observations sojourns;
+  };
 
+  void advance(Walker& walker, const Checkpoint& checkpoint);
   void read(const Walker& walker, std::size_t probe, double time);
+  void count(const Walker& walker, std::size_t probe);
 
   const Network& network_;
-  std::span<const Measure> probes_;
-  std::span<const Checkpoint> checkpoints_;
+  const Survey& survey_;
   std::vector<Gauge> gauges_;
+  std::vector<std::size_t> counters_;  // The probes that count firings.
+  std::unordered_map<std::size_t, Queue> queues_;
 };
 
 }  // namespace peps

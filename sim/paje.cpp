@@ -46,8 +46,7 @@ void seat(std::span<Stint> stints) {
   }
 }
 
-std::string paje_trace(std::vector<Stint> stints, const std::function<std::string(int)>& task_name,
-                       const std::function<std::string(int)>& processor_name) {
+std::string paje_trace(std::vector<Stint> stints, const std::function<std::string(int)>& task_name) {
   std::ranges::stable_sort(stints, {}, [](const Stint& stint) { return std::pair(stint.start, stint.finish); });
   seat(stints);
   std::vector<std::pair<double, std::string>> events;
@@ -60,7 +59,7 @@ std::string paje_trace(std::vector<Stint> stints, const std::function<std::strin
   std::ranges::stable_sort(events, {}, [](const auto& event) { return event.first; });
   std::string text = definitions();
   for (const int processor : processors)
-    text += fmt::format("2 0 p{} P 0 {}\n", processor, quoted(processor_name(processor)));
+    text += fmt::format("2 0 p{} P 0 \"processor {}\"\n", processor, processor + 1);
   for (const auto& [time, line] : events) text += line;
   for (const int processor : processors) text += fmt::format("3 {:.9f} P p{}\n", events.back().first, processor);
   return text;

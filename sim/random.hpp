@@ -3,7 +3,7 @@
 
 #include <array>
 #include <bit>
-#include <cmath>
+
 #include <cstdint>
 
 namespace peps {
@@ -55,7 +55,7 @@ class Stream {
     if (at == 0) block_.fill(key_, sample_, (drawn_ - 1) / 2);
     return uniform_of(block_.words[at / lanes * 2][at % lanes], block_.words[at / lanes * 2 + 1][at % lanes]);
   }
-  double exponential() { return -std::log(uniform()); }
+
   std::size_t below(std::size_t count) { return static_cast<std::size_t>(uniform() * static_cast<double>(count)); }
 
  private:

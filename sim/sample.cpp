@@ -9,6 +9,8 @@
 
 #include "../peps/fault.hpp"
 #include "../peps/lumping.hpp"
+#include "../solvers/boundaries.hpp"
+#include "../solvers/fitting.hpp"
 #include "../solvers/stopwatch.hpp"
 #include "lanes.hpp"
 #include "pilot.hpp"
@@ -66,7 +68,12 @@ class Sampler {
     for (std::uint64_t total = options_.samples.value_or(options_.precision ? 1000 : SampleOptions::usual_samples);;) {
       extend(tally, total);
       solution.results = tally.estimate(network_, column_of);
-      const double excess = options_.precision ? excess_of(solution.results, *options_.precision) : 0;
+      check_boundaries(network_, solution, SolveOptions().tolerance);
+      double excess = 0;
+      for (std::size_t i = 0; i < solution.results.size() && options_.precision; ++i)
+        excess = std::max(excess, network_.queries[i].open_range.empty()
+                                      ? excess_of({&solution.results[i], 1}, *options_.precision)
+                                      : 0);
       if (excess <= 1) break;
       total = SampleOptions::grow(total, excess);
     }
@@ -179,10 +186,7 @@ class Sampler {
   std::vector<int> states_;
 };
 
-}  // namespace
-
-Solution sample(const Network& network, const SampleOptions& options) {
-  options.validate();
+Solution sample_chain(const Network& network, const SampleOptions& options) {
   Solution solution;
   double seconds = 0;
   options.resources.run([&] {
@@ -193,6 +197,15 @@ Solution sample(const Network& network, const SampleOptions& options) {
   });
   solution.effort.seconds = seconds;
   return solution;
+}
+
+}  // namespace
+
+Solution sample(const Network& network, const SampleOptions& options) {
+  options.validate();
+  return std::move(with_phases(network, {options.phases, options.lumping}, [&](const Network& expanded) {
+    return std::vector{sample_chain(expanded, options)};
+  })[0]);
 }
 
 }  // namespace peps

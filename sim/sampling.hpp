@@ -19,6 +19,7 @@ struct SampleOptions {
   std::uint64_t seed = 1;
   bool keep = false;  ///< Also give the samples themselves, or for a simulation its first trajectory.
   bool lumping = true;
+  std::optional<int> phases = {};  ///< For `sample`, as in `SolveOptions`.
   Resources resources = {};
 
   /// Throws `InputError` if an option is out of range.

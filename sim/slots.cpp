@@ -86,9 +86,12 @@ SlotMap::Seen SlotMap::apply(Box box, std::uint64_t seed, std::uint64_t sample, 
 // In each state, the outcomes that it has lie end to end, and the one under the uniform number is taken.
 void SlotMap::choose(Box box, double uniform) {
   chosen_.clear();
+  const bool are_sure = std::ranges::all_of(options_, [](const Option& option) { return option.doubts == 0; });
+  Interval before{0, 0};
   for (const Option& option : options_) {
-    Interval start{0, 0};
-    for (const Option* earlier = options_.data(); earlier != &option; ++earlier) {
+    Interval start = are_sure ? before : Interval{0, 0};
+    before = {before.low + option.chance.low, before.high + option.chance.high};
+    for (const Option* earlier = options_.data(); earlier != &option && !are_sure; ++earlier) {
       if (covers(*earlier->move, *option.move, box)) start.low += earlier->chance.low;
       if (meets(*earlier->move, *option.move, box)) start.high += earlier->chance.high;
     }

@@ -137,7 +137,7 @@ std::vector<Result> Tally::estimate(const Network& network, std::span<const std:
       throw LimitError(
           query.place,
           fmt::format("'{}' is undefined on these {} samples", query.name, format_count(static_cast<double>(count_))),
-          "it may divide by something too rare to have been seen; take more samples");
+          "it may divide by something, or lie in a tail, too rare to have been seen; take more samples");
     }
   }
   return results;

@@ -8,6 +8,9 @@
 
 namespace peps {
 
+/// Those that are reported of any time.
+constexpr std::array<std::pair<const char*, double>, 3> percentiles{{{"p50", 0.5}, {"p95", 0.95}, {"p99", 0.99}}};
+
 class Values {
  public:
   /// There are at least two, and they must outlive it. With `is_constant` they cannot vary, and errors are zero.

@@ -1,13 +1,16 @@
 #include "walk_plan.hpp"
 
+#include <map>
+
 #include "../peps/firing_rate.hpp"
 
 namespace peps {
 namespace {
 
 std::vector<Expr> with_rates(Network& network, std::vector<Expr> outputs) {
-  for (int event = 0; event < std::ssize(network.events) && !network.discrete; ++event)
-    outputs.push_back(firing_rate(network, {&event, 1}, network.expressions).function);
+  for (const Event& event : network.events) {
+    if (!network.discrete) outputs.push_back(firing_rate(event, network, network.expressions));
+  }
   return outputs;
 }
 
@@ -35,7 +38,14 @@ WalkPlan::WalkPlan(Network written, std::vector<Expr> outputs, const Resources& 
       watched(outputs.size()),
       slots(network.discrete ? plan_slots(network) : SlotPlan()),
       wiring(network, with_rates(network, std::move(outputs))) {
-  for (const Event& event : network.events) parties.push_back(parties_of(event, network.expressions));
+  shapes = {{Shape::Base::exponential}};
+  std::map<Shape, std::uint32_t> numbers;
+  for (const Event& event : network.events) {
+    parties.push_back(parties_of(event, network.expressions));
+    if (event.delay && numbers.try_emplace(event.delay->shape, shapes.size()).second)
+      shapes.push_back(event.delay->shape);
+    shape_of.push_back(event.delay ? numbers[event.delay->shape] : 0);
+  }
 }
 
 }  // namespace peps

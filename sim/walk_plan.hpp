@@ -37,6 +37,8 @@ struct WalkPlan {
   std::size_t watched;
   SlotPlan slots;
   std::vector<std::vector<Party>> parties;  ///< By event.
+  std::vector<Shape> shapes;                ///< The first is the exponential.
+  std::vector<std::uint32_t> shape_of;      ///< By event: that of its delay, or 0 if it has none.
   Wiring wiring;
 };
 

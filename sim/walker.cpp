@@ -10,28 +10,53 @@ Walker::Walker(const WalkPlan& plan, std::uint64_t seed, const Pulse& pulse)
       pulse_(pulse),
       circuit_(plan.wiring),
       rates_(plan.parties.size()),
+      clocks_(plan.shapes.size() > 1 ? plan.parties.size() : 0),
       slots_(plan.slots, plan.network),
-      random_({seed, Purpose::path}, 0) {}
+      random_({seed, Purpose::path}, 0) {
+  for (const Shape& shape : plan.shapes)
+    variates_.emplace_back(shape, Key{seed, Purpose::duration, static_cast<std::uint32_t>(variates_.size())});
+}
 
 void Walker::begin(std::uint64_t sample) {
   sample_ = sample;
   random_.restart(sample);
+  for (Variates& variates : variates_) variates.restart(sample);
   circuit_.reset(plan_.start.is_single() ? plan_.start.first() : plan_.start.draw([&] { return random_.uniform(); }));
   steps_ = idle_steps_ = 0;
+  is_stuck_ = false;
   time_ = 0;
   event_ = -1;
-  for (std::size_t event = 0; event < plan_.parties.size() && !plan_.network.discrete; ++event) set_rate(event);
-  next_time_ = plan_.network.discrete ? 1 : random_.exponential() / rates_.total();
+  next_time_ = 1;
+  if (plan_.network.discrete) return;
+  for (std::size_t event = 0; event < plan_.parties.size(); ++event) {
+    if (plan_.shape_of[event] != 0) clocks_.stop(event);
+    set_rate(event);
+  }
+  look_ahead();
+}
+
+void Walker::look_ahead() {
+  const double total = rates_.total();
+  const auto [end, event] = clocks_.next();
+  next_time_ = total > 0 ? time_ + variates_[0].next() / total : infinity;
+  ending_ = end <= next_time_ ? static_cast<int>(event) : -1;
+  next_time_ = std::min(next_time_, end);
 }
 
 void Walker::set_rate(std::size_t event) {
   const double rate = circuit_[plan_.watched + event];
   if (!(rate >= 0 && rate < infinity)) refuse_move(plan_.network, {&plan_.network.events[event], 1}, state());
-  rates_.set(event, rate);
+  if (const std::uint32_t shape = plan_.shape_of[event]; shape == 0) {
+    rates_.set(event, rate);
+  } else if (rate == 0) {
+    clocks_.stop(event);
+  } else if (!clocks_.is_running(event)) {
+    clocks_.start(event, time_ + plan_.network.events[event].delay.value().mean * variates_[shape].next());
+  }
 }
 
 bool Walker::step(double limit) {
-  if (next_time_ > limit || next_time_ == infinity) return false;
+  if (next_time_ > limit || next_time_ == infinity || (is_stuck_ && limit == infinity)) return false;
   if (++steps_ % 65536 == 0) pulse_.beat();
   time_ = next_time_;
   targets_.clear();
@@ -62,7 +87,7 @@ void Walker::take_slot() {
 
 void Walker::fire() {
   constexpr std::uint64_t long_idle = 256;
-  event_ = static_cast<int>(rates_.find(random_.uniform() * rates_.total()));
+  event_ = ending_ >= 0 ? ending_ : static_cast<int>(rates_.find(random_.uniform() * rates_.total()));
   for (const WalkPlan::Party& party : plan_.parties[event_]) {
     const Way* way = party.wide.data();
     if (party.wide.size() != 1 || !party.single.empty()) {
@@ -74,8 +99,12 @@ void Walker::fire() {
     for (const WalkPlan::Change& change : way->changes) targets_.emplace_back(change.automaton, target_of(change));
   }
   settle();
-  const bool is_stuck = idle_steps_ == long_idle && !can_change();
-  next_time_ = is_stuck ? infinity : time_ + random_.exponential() / rates_.total();
+  if (ending_ >= 0) {
+    clocks_.stop(event_);
+    set_rate(event_);
+  }
+  look_ahead();
+  is_stuck_ = idle_steps_ >= long_idle && (idle_steps_ > long_idle ? is_stuck_ : !can_change());
 }
 
 // Returns their total weight. An event with a rate has at least one.

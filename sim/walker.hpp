@@ -1,8 +1,10 @@
 // One trajectory at a time, event by event or slot by slot.
 #pragma once
 
+#include "clocks.hpp"
 #include "sampling.hpp"
 #include "sum_tree.hpp"
+#include "variates.hpp"
 #include "walk_plan.hpp"
 
 namespace peps {
@@ -32,6 +34,7 @@ class Walker {
   using Way = WalkPlan::Way;
 
   void set_rate(std::size_t event);
+  void look_ahead();
   void fire();
   void take_slot();
   void settle();
@@ -44,14 +47,18 @@ class Walker {
   const Pulse& pulse_;
   Circuit circuit_;
   SumTree rates_;
+  Clocks clocks_;
   SlotMap slots_;
   Stream random_;
+  std::vector<Variates> variates_;  // By shape.
   std::uint64_t sample_ = 0;
   std::uint64_t steps_ = 0;
   std::uint64_t idle_steps_ = 0;  // Since the state last changed.
+  bool is_stuck_ = false;         // Only self-loops are left. They still fire, up to any finite time.
   double time_ = 0;
   double next_time_ = 0;
   int event_ = -1;
+  int ending_ = -1;  // The delay that ends next, if that comes before any other event.
   std::vector<std::uint32_t> changed_;
   std::vector<std::pair<const Way*, double>> ways_;  // With the sum of the weights so far.
   std::vector<std::pair<int, int>> targets_;

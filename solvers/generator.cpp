@@ -4,6 +4,7 @@
 
 #include "../peps/compiler.hpp"
 #include "../peps/lumping.hpp"
+#include "../peps/phases.hpp"
 #include "../peps/state_space.hpp"
 
 namespace peps {
@@ -13,7 +14,8 @@ struct Generator::Compiled {
   Resources resources;
 };
 
-Generator::Generator(const Network& network, const SolveOptions& options) {
+Generator::Generator(const Network& written, const SolveOptions& options) {
+  const Network network = expand_delays(written, {options.phases, options.lumping});
   const Lumping lumping = options.lumping ? lump(network, options.resources) : Lumping();
   const Network& solved = lumping.network ? *lumping.network : network;
   const StateSpace space(solved, options.resources, least_bytes_per_state);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "arrangement.hpp"
+#include "boundaries.hpp"
+#include "fitting.hpp"
 #include "measures.hpp"
 #include "stopwatch.hpp"
 
@@ -53,7 +55,8 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
   const double tolerance = bench.options().tolerance;
   const auto is_plain = [&](const Query& query) {
     const Expressions::Node& formula = network.expressions[query.formula];
-    return formula.op == Op::constant || (formula.op == Op::measure && network.measures[formula.index].from == 0);
+    return !query.open_range.empty() || formula.op == Op::constant ||
+           (formula.op == Op::measure && network.measures[formula.index].from == 0);
   };
   Accuracy accuracy = Accuracy{tolerance, aimed_floor} / (std::ranges::all_of(network.queries, is_plain) ? 1.1 : 8);
   for (double before = infinity, attempt = 1;; ++attempt) {
@@ -65,7 +68,7 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
       answers.means = evaluate_queries(network, answers.means);
       for (std::size_t i = 0; i < answers.means.size(); ++i) {
         const double factor = std::fmin(excess(answers.means[i], tolerance), infinity);
-        if (!(factor > worst)) continue;
+        if (!(factor > worst) || !network.queries[i].open_range.empty()) continue;
         worst = factor;
         culprit = {&network.queries[i], answers.means[i]};
         when = times[&answers - all.data()];
@@ -110,10 +113,8 @@ void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long
   }
 }
 
-}  // namespace
-
-std::vector<Solution> solve_queries(const Network& network, std::span<const double> times, const SolveOptions& options,
-                                    Recall* recall) {
+std::vector<Solution> solve_chain(const Network& network, std::span<const double> times, const SolveOptions& options,
+                                  Recall* recall) {
   options.validate();
   if (times.empty()) return {};
   const bool is_long_run = times[0] == infinity;
@@ -140,6 +141,7 @@ std::vector<Solution> solve_queries(const Network& network, std::span<const doub
       for (std::size_t i = 0; i < network.queries.size(); ++i) {
         solution.results.push_back({network.queries[i].name, all[t].means[i].value, all[t].means[i].error()});
       }
+      check_boundaries(network, solution, options.tolerance);
       if (std::optional<Probabilities>& found = all[t].distribution) {
         solution.distribution.emplace(bench.network().automata, bench.space().shared_diagram(),
                                       bench.space().reachable(), std::move(found->p), found->bound.total_variation());
@@ -149,12 +151,27 @@ std::vector<Solution> solve_queries(const Network& network, std::span<const doub
   return solutions;
 }
 
+}  // namespace
+
+std::vector<Solution> solve_queries(const Network& network, std::span<const double> times, const SolveOptions& options,
+                                    Recall* recall) {
+  for (const int index : network.measures_of(network.queries)) {
+    if (network.measures[index].kind != Measure::Kind::sojourn) continue;
+    throw LimitError(network.measures[index].place,
+                     "a sojourn is not a function of the state, so 'solve' cannot give it",
+                     "use 'peps simulate'; its mean is also the mean number waiting over the throughput");
+  }
+  return with_phases(network, {options.phases, options.lumping},
+                     [&](const Network& expanded) { return solve_chain(expanded, times, options, recall); });
+}
+
 std::optional<std::vector<double>> replay_queries(const Network& network, const SolveOptions& options, Recall& recall) {
   std::optional<std::vector<double>> values;
   options.resources.run([&] {
     Effort effort;
     try {
-      Arrangement arrangement(network, Use::sweeps, options, effort, &recall);
+      const Network expanded = expand_delays(network, {.for_lumping = options.lumping});
+      Arrangement arrangement(expanded, Use::sweeps, options, effort, &recall);
       Workbench& bench = arrangement.bench();
       const std::vector<Answers> all =
           solve_measures(bench, network.measures_of(network.queries), std::array{infinity}, {1e-13, aimed_floor});

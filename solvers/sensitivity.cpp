@@ -50,6 +50,7 @@ std::vector<Variation> differentiate(const Network& network, std::span<const Var
 
 Solution solve_with_derivatives(const Network& network, std::span<const Variation> variations,
                                 const SolveOptions& options) {
+  if (options.phases) throw InputError("derivatives are of exact results, so they take no phases");
   SolveOptions plain = options;
   plain.distribution = false;  // A replay makes only the solves that the results need.
   Recall recall{Recall::Mode::record};

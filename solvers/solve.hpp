@@ -40,6 +40,7 @@ struct SolveOptions {
   Method method = Method::automatic;
   bool distribution = false;  ///< Also give the probability of every state.
   bool lumping = true;
+  std::optional<int> phases = {};  ///< To fit to each delay that is not made of them. The results then have no bound.
   Resources resources = {};
 
   /// Throws `InputError` if an option is out of range.
@@ -52,6 +53,7 @@ struct Result {
   double error = 0;  ///< A bound on the absolute error of `value`; undefined if there is none.
   std::map<std::string, double> derivatives = {};  ///< By parameter, if asked for. They have no proved bound.
   bool is_proved = true;                           ///< If not, `error` is the half-width of a 95% confidence interval.
+  std::optional<double> change = {};               ///< With fitted phases: how much it moves when they are doubled.
 };
 
 /// What a solve did.

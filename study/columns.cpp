@@ -11,7 +11,8 @@ namespace peps {
 
 Columns::Columns(const Study& study, const Grid& grid)
     : stamp_{std::to_string(row_format), study.fingerprint(), fmt::to_string(study.question().options.tolerance)},
-      has_intervals_(study.question().engine != Engine::solve) {
+      has_intervals_(study.question().engine != Engine::solve || study.question().options.phases),
+      has_changes_(study.question().options.phases) {
   for (const Parameter& parameter : grid[0]) leading_.push_back(parameter.name);
   if (!study.question().times.empty()) leading_.emplace_back("time");
   std::set<std::string> seen;
@@ -42,6 +43,7 @@ std::string Columns::csv_header() const {
   names.insert(names.end(), {"states", "solved_states"});
   for (const std::string& result : results_) {
     names.insert(names.end(), {result, result + "_error"});
+    if (has_changes_) names.push_back(result + "_change");
     for (const std::string& parameter : varied_) names.push_back(fmt::format("d({})/d({})", result, parameter));
   }
   names.insert(names.end(), {"status", "format", "model", "tolerance"});
@@ -55,10 +57,12 @@ std::string Columns::csv_row(const Row& row) const {
     cells.push_back(row.status == Status::ok && !std::isnan(count) ? fmt::to_string(count) : "");
   for (const Result* result : results_of(row)) {
     if (result == nullptr) {
-      cells.resize(cells.size() + 2 + varied_.size());
+      cells.resize(cells.size() + (has_changes_ ? 3 : 2) + varied_.size());
       continue;
     }
-    cells.insert(cells.end(), {fmt::to_string(result->value), fmt::to_string(result->error)});
+    cells.insert(cells.end(),
+                 {fmt::to_string(result->value), std::isnan(result->error) ? "" : fmt::to_string(result->error)});
+    if (has_changes_) cells.push_back(fmt::to_string(result->change.value_or(0)));
     for (const std::string& name : varied_)
       cells.push_back(result->derivatives.contains(name) ? fmt::to_string(result->derivatives.at(name)) : "");
   }

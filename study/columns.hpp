@@ -29,6 +29,7 @@ class Columns {
   std::vector<std::string> varied_;
   std::vector<std::string> stamp_;
   bool has_intervals_;
+  bool has_changes_;
 };
 
 /// The cells for the parameters and the time.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "../sim/platform/scenario.hpp"
 #include "../sim/sample.hpp"
 #include "../solvers/sensitivity.hpp"
 
@@ -16,7 +17,7 @@ const std::array<std::string, 3> engine_names{"solve", "sample", "simulate"};
 Engine engine_named(std::string_view name) { return static_cast<Engine>(index_of_name(name, engine_names, "engine")); }
 
 std::string_view name_of(Status status) {
-  return std::array{"ok", "bad_input", "no_answer"}[static_cast<std::size_t>(status)];
+  return std::array{"ok", "bad_input", "no_answer", "unstable"}[static_cast<std::size_t>(status)];
 }
 
 std::pair<Status, std::string> current_failure() {
@@ -24,6 +25,8 @@ std::pair<Status, std::string> current_failure() {
     throw;
   } catch (const InputError& error) {
     return {Status::bad_input, error.what()};
+  } catch (const Unstable& error) {
+    return {Status::unstable, error.what()};
   } catch (const LimitError& error) {
     return {Status::no_answer, error.what()};
   } catch (const std::bad_alloc&) {
@@ -36,6 +39,7 @@ Study::Study(Model model, Question question, bool is_sweep)
       question_(std::move(question)),
       fingerprint_(model_.fingerprint() + (question_.sensitivity ? "s" : "")) {
   question_.options.validate();
+  if (question_.options.phases) fingerprint_ += fmt::format("p{}", *question_.options.phases);
   if (question_.sensitivity && !question_.times.empty())
     throw InputError("derivatives are of long-run results, so they take no time");
   if (question_.engine == Engine::solve) {
@@ -48,6 +52,7 @@ Study::Study(Model model, Question question, bool is_sweep)
   SampleOptions& sampling = question_.sampling;
   sampling.validate();
   sampling.lumping = question_.options.lumping;
+  sampling.phases = question_.options.phases;
   sampling.resources = question_.options.resources;
   fingerprint_ += fmt::format("-{}-{}-{}-{}", engine_names[static_cast<std::size_t>(question_.engine)], sampling.seed,
                               sampling.samples.value_or(0), sampling.precision.value_or(0));

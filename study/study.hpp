@@ -25,7 +25,10 @@ struct Question {
   SampleOptions sampling = {};  ///< Its lumping and resources are taken from `options`.
 };
 
-enum class Status : std::uint8_t { ok, bad_input, no_answer };
+enum class Status : std::uint8_t { ok, bad_input, no_answer, unstable };
+
+/// The one that a whole sweep ends with.
+inline Status worse(Status a, Status b) { return a == Status::bad_input || b == Status::ok ? a : b; }
 
 std::string_view name_of(Status status);
 

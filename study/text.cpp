@@ -61,6 +61,7 @@ std::vector<std::string> described(const std::vector<Findings::LocalStates>& aut
 
 // The last digit printed is within one unit of the truth.
 Rounded rounded(const Result& result, int most_digits) {
+  if (result.change) return {fmt::format("{:.6g}", result.value), fmt::format("{:+.2g}", *result.change)};
   if (!std::isfinite(result.value) || (result.value == 0 && result.error == 0))
     return {fmt::to_string(result.value), "0"};
   if (!result.is_proved) return rounded_estimate(result, most_digits);
@@ -74,11 +75,13 @@ Rounded rounded(const Result& result, int most_digits) {
 }
 
 std::string error_title(std::span<const Result> results) {
+  if (!results.empty() && results[0].change) return "no bound; change with twice the phases";
   return std::ranges::all_of(results, &Result::is_proved) ? "proved error" : "95% interval, +/-";
 }
 
 std::string in_one_cell(const Result& result, int most_digits) {
   const Rounded number = rounded(result, most_digits);
+  if (result.change) return fmt::format("{} ({})", number.value, number.error);
   return result.is_proved || !(result.error > 0) ? number.value : number.value + " +/- " + number.error;
 }
 

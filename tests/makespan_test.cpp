@@ -73,7 +73,8 @@ TEST(Schedulers, GiveThePublishedLengths) {
 TEST(Schedulers, AreFeasibleAndCanBeSavedAndRunAgain) {
   for (unsigned seed = 0; seed < 24; ++seed) {
     const Workflow workflow = random_workflow(seed, seed < 2 ? 600 : 2 + static_cast<int>(seed), 1);
-    MakespanOptions options{.sampling = {.samples = 32}};
+    MakespanOptions options;
+    options.sampling.samples = 32;
     options.platform = unlike_processors(1 + static_cast<int>(seed + 2) % 4);
     options.durations = shape("exponential");
     for (const std::string& name : scheduler_names()) {
@@ -257,9 +258,10 @@ TEST(Front, ComesNearToEnumerationOnALargeNumberOfTinyGraphs) {
     SCOPED_TRACE(seed);
     const Workflow workflow = random_workflow(seed, 5, 2);
     const Tradeoff tradeoff = seed % 2 == 0 ? Tradeoff::reliability : Tradeoff::robustness;
-    const MakespanOptions options{.platform = unlike_processors(3),
-                                  .durations = shape(seed % 2 == 0 ? "fixed" : "gamma(cv=0.4)"),
-                                  .sampling = {.samples = 64}};
+    MakespanOptions options;
+    options.platform = unlike_processors(3);
+    options.durations = shape(seed % 2 == 0 ? "fixed" : "gamma(cv=0.4)");
+    options.sampling.samples = 64;
     const auto point = [&](const Makespan& found) {
       return std::pair(found["mean"].value, seed % 2 == 0 ? 1 - found["success"].value : found["sd"].value);
     };

@@ -101,12 +101,13 @@ TEST(Sample, IsExactOnLargeNumbersOfRandomNetworks) {
   std::map<std::string, int> used;
   for (unsigned seed = 0; seed < 150; ++seed) {
     SCOPED_TRACE(seed);
-    const RandomNetwork random(seed, {.spread = 1, .discrete = seed % 3 == 0});
+    const RandomNetwork random(seed, {.most_automata = seed % 3 == 0 ? 3 : 4, .spread = 1, .discrete = seed % 3 == 0});
     if (check(random.network).closed_classes > 1) {
       EXPECT_TRUE(throws<LimitError>([&] { sample(random.network); }, {"closed classes"}));
       continue;
     }
-    const Solution sampled = sample(random.network, {.samples = 1000, .seed = seed, .keep = true});
+    const Solution sampled =
+        sample(random.network, {.samples = random.network.discrete ? 300 : 1000, .seed = seed, .keep = true});
     EXPECT_GT(fit_to_solver(random.network, sampled), least_fit);
     ++used[sampled.effort.methods[0]];
   }

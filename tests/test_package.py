@@ -97,7 +97,7 @@ def test_errors_are_typed_and_have_the_command_lines_message(peps, tmp_path):
     assert str(raised.value) in peps("solve", "models/kanban.san", "--memory=1M", status=3).stderr
     assert type(pickle.loads(pickle.dumps(raised.value))) is LimitError
     with pytest.raises(InputError, match="sweep"):
-        parse(MACHINES, N=[1, 2])
+        parse(MACHINES, N=[1, 2]).solve()
 
 
 def test_check_gives_the_findings():
@@ -154,3 +154,31 @@ def test_notebook_pictures_keep_text_as_text():
     assert "a=1 &lt; 2" in model.solve()._repr_html_()
     texts = [node.text for node in ElementTree.fromstring(model._repr_svg_()).iter() if node.tag.endswith("text")]
     assert {"M[1], the first of 3", "up", "down", "fail", "mend", "n[1]"} <= set(texts)
+
+
+def test_arrays_come_from_numpy():
+    model = peps.parse(
+        """dialect modern; identifiers wear = {1};
+        events loc fail (wear[at]); loc mend (1);
+        network m (continuous) aut M[1..size(wear)] stt up to (down) fail stt down to (up) mend
+        results working = nb up;""",
+        wear=np.array([1.0, 3.0]),
+    )
+    assert model.solve()["working"].value == pytest.approx(0.75)
+    assert list(model.sweep(wear=np.array([[1, 1, 1], [0, 3, 3]]))["working"]) == pytest.approx([1.5, 1.5])
+
+
+def test_a_first_passage_is_plotted_and_phases_are_fitted():
+    text = (
+        "events loc end after {}; network n (continuous) aut A stt on to (off) end stt off results t = time_to(st A);"
+    )
+    times, chances = (
+        peps.parse(text.format("erlang(k=2, mean=2)")).first_passage("st A == off").plot().lines[0].get_data()
+    )
+    assert chances == pytest.approx(1 - (1 + times) * np.exp(-times), abs=1e-6)
+    assert chances[-1] == pytest.approx(0.999)
+    fixed = peps.parse(text.format("2"), results={"p": "quantile(time_to(st A), 0.9)"})
+    found = fixed.solve(phases=8)["p"]
+    assert np.isnan(found.error)
+    assert found.value + found.change == pytest.approx(fixed.solve(phases=16)["p"].value)
+    assert fixed.sweep(phases=8)["p_change"][0] == found.change

@@ -1,5 +1,5 @@
 // The public interface of the library: read a model, then check, solve, sample, simulate or export its network;
-// or read a workflow, and schedule it.
+// or read a workflow, and schedule it; or forecast a scenario.
 #pragma once
 
 #include "parser/export.hpp"
@@ -7,6 +7,7 @@
 #include "parser/model.hpp"
 #include "peps/check.hpp"
 #include "sim/graphs/makespan.hpp"
+#include "sim/platform/scenario.hpp"
 #include "sim/sample.hpp"
 #include "solvers/generator.hpp"
 #include "solvers/solve.hpp"

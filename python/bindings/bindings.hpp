@@ -45,6 +45,7 @@ void bind_options(py::module_& module);
 void bind_solving(py::module_& module);
 void bind_sampling(py::module_& module);
 void bind_workflows(py::module_& module);
+void bind_scenarios(py::module_& module);
 void bind_sweeps(py::module_& module);
 
 }  // namespace peps::python

@@ -17,7 +17,15 @@ void bind_models(py::module_& module) {
 
   py::class_<Network>(module, "Network")
       .def_readonly("name", &Network::name)
+      .def_readonly("discrete", &Network::discrete)
       .def_readonly("automata", &Network::automata)
+      .def(
+          "keep_result",
+          [](Network& network, const std::string& name) {
+            std::erase_if(network.queries,
+                          [&](const Query& query) { return query.name != name && query.open_range.empty(); });
+          },
+          "name"_a)
       .def(
           "arrows",
           [](const Network& network, std::vector<int> states) {

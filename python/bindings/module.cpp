@@ -28,12 +28,14 @@ PYBIND11_MODULE(_core, module) {
       bind_error<peps::Error>(module, "Error", PyExc_Exception,
                               "The base of the errors that peps raises. Its text is the command line's message.");
   bind_error<peps::InputError>(module, "InputError", error, "The model or an option is wrong.");
-  bind_error<peps::LimitError>(module, "LimitError", error,
-                               "There is no answer within the tolerance, the memory or a limit.");
+  const py::handle limit = bind_error<peps::LimitError>(
+      module, "LimitError", error, "There is no answer within the tolerance, the memory or a limit.");
+  bind_error<peps::Unstable>(module, "Unstable", limit, "The system takes in work faster than it can do it.");
   peps::python::bind_models(module);
   peps::python::bind_options(module);
   peps::python::bind_sampling(module);
   peps::python::bind_solving(module);
   peps::python::bind_sweeps(module);
   peps::python::bind_workflows(module);
+  peps::python::bind_scenarios(module);
 }

@@ -6,7 +6,7 @@ void bind_sampling(py::module_& module) {
   py::class_<SampleOptions>(module, "SampleOptions")
       .def(py::init([](std::optional<std::int64_t> samples, std::optional<double> precision, std::uint64_t seed,
                        bool keep, const SolveOptions& shared) {
-             SampleOptions options{samples, precision, seed, keep, shared.lumping, shared.resources};
+             SampleOptions options{samples, precision, seed, keep, shared.lumping, shared.phases, shared.resources};
              options.validate();
              return options;
            }),

@@ -26,8 +26,9 @@ ProgressHook hook_for(Show show) {
 
 SolveOptions make_options(std::optional<double> tolerance, const std::optional<std::string>& method, bool lumping,
                           bool distribution, std::optional<int> threads,
-                          const std::optional<std::variant<double, std::string>>& memory, std::optional<Show> show) {
-  SolveOptions options{.distribution = distribution, .lumping = lumping};
+                          const std::optional<std::variant<double, std::string>>& memory, std::optional<int> phases,
+                          std::optional<Show> show) {
+  SolveOptions options{.distribution = distribution, .lumping = lumping, .phases = phases};
   options.tolerance = tolerance.value_or(options.tolerance);
   if (method) options.method = method_named(*method);
   options.resources.threads = threads.value_or(options.resources.threads);
@@ -71,9 +72,11 @@ void bind_solutions(py::module_& module) {
       .def_property_readonly("seconds", [](const Solution& solution) { return solution.effort.seconds; })
       .def("results",
            [](const Solution& solution) {
-             std::vector<std::tuple<std::string, double, double, std::map<std::string, double>, bool>> results;
-             for (const auto& [name, value, error, derivatives, is_proved] : solution.results)
-               results.emplace_back(name, value, error, derivatives, is_proved);
+             std::vector<
+                 std::tuple<std::string, double, double, std::map<std::string, double>, bool, std::optional<double>>>
+                 results;
+             for (const auto& [name, value, error, derivatives, is_proved, change] : solution.results)
+               results.emplace_back(name, value, error, derivatives, is_proved, change);
              return results;
            })
       .def("convergence",
@@ -90,11 +93,11 @@ void bind_solutions(py::module_& module) {
 
   module.def(
       "rounded",
-      [](double value, double error, bool is_proved) {
-        const Rounded text = rounded({{}, value, error, {}, is_proved}, 12);
+      [](double value, double error, bool is_proved, std::optional<double> change) {
+        const Rounded text = rounded({{}, value, error, {}, is_proved, change}, 12);
         return std::pair(text.value, text.error);
       },
-      "value"_a, "error"_a, "is_proved"_a);
+      "value"_a, "error"_a, "is_proved"_a, "change"_a);
 }
 
 void bind_generators(py::module_& module) {
@@ -140,7 +143,7 @@ void bind_generators(py::module_& module) {
 void bind_options(py::module_& module) {
   py::class_<SolveOptions>(module, "Options")
       .def(py::init(&make_options), "tolerance"_a, "method"_a, "lumping"_a, "distribution"_a, "threads"_a, "memory"_a,
-           "show"_a);
+           "phases"_a, "show"_a);
 }
 
 void bind_solving(py::module_& module) {
@@ -150,6 +153,12 @@ void bind_solving(py::module_& module) {
   module.def(
       "solve", [](const Network& network, const SolveOptions& options) { return solve(network, options); }, "network"_a,
       "options"_a, Unlocked());
+  module.def(
+      "solve_at",
+      [](const Network& network, const std::vector<double>& times, const SolveOptions& options) {
+        return solve_at(network, times, options);
+      },
+      "network"_a, "times"_a, "options"_a, Unlocked());
   module.def(
       "check",
       [](const Model& model, const Point& point, const SolveOptions& options) {

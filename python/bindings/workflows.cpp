@@ -78,13 +78,14 @@ void bind_workflows(py::module_& module) {
   module.def(
       "compare",
       [](const Workflow& workflow, const MakespanOptions& options,
-         const std::vector<std::pair<std::string, std::optional<std::string>>>& given) {
+         const std::vector<std::pair<std::string, std::optional<py::bytes>>>& given) {
         std::vector<Contender> contenders;
         for (const auto& [name, table] : given)
           contenders.push_back({name, table ? std::optional(parse_schedule({name, *table}, workflow)) : std::nullopt});
+        const py::gil_scoped_release unlocked;
         return compare(workflow, options, contenders);
       },
-      "workflow"_a, "options"_a, "contenders"_a, Unlocked());
+      "workflow"_a, "options"_a, "contenders"_a);
   module.def(
       "pareto_front",
       [](const Workflow& workflow, const MakespanOptions& options, const std::string& against) {

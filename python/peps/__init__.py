@@ -8,7 +8,7 @@
 import sys
 
 from . import _core, examples
-from ._core import Error, InputError, LimitError
+from ._core import Error, InputError, LimitError, Unstable
 from ._options import ModelWarning
 from .estimates import Estimates, Trajectory
 from .magic import load_ipython_extension
@@ -16,6 +16,7 @@ from .makespans import Makespan, Makespans
 from .matrices import GeneratorSolution, solve_generator
 from .model import Findings, Model, load, parse
 from .plots import plot_sweep
+from .scenarios import Forecast, Scenario, load_scenario
 from .solution import Result, Solution, Transient
 from .workflows import Workflow, load_workflow
 
@@ -24,6 +25,7 @@ __all__ = [
     "Error",
     "Estimates",
     "Findings",
+    "Forecast",
     "GeneratorSolution",
     "InputError",
     "LimitError",
@@ -32,13 +34,16 @@ __all__ = [
     "Model",
     "ModelWarning",
     "Result",
+    "Scenario",
     "Solution",
     "Trajectory",
     "Transient",
+    "Unstable",
     "Workflow",
     "examples",
     "load",
     "load_ipython_extension",
+    "load_scenario",
     "load_workflow",
     "parse",
     "plot_sweep",

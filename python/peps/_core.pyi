@@ -17,6 +17,7 @@ __all__: list[str] = [
     "Distribution",
     "Draws",
     "Error",
+    "Forecast",
     "Generator",
     "Grid",
     "InputError",
@@ -28,9 +29,11 @@ __all__: list[str] = [
     "Options",
     "SampleOptions",
     "Sampling",
+    "Scenario",
     "Solution",
     "Store",
     "Study",
+    "Unstable",
     "Workflow",
     "check",
     "compare",
@@ -40,6 +43,7 @@ __all__: list[str] = [
     "read_text",
     "rounded",
     "solve",
+    "solve_at",
     "suggestion",
     "trajectory",
     "version",
@@ -59,6 +63,11 @@ class InputError(Error):
 class LimitError(Error):
     """
     There is no answer within the tolerance, the memory or a limit.
+    """
+
+class Unstable(LimitError):
+    """
+    The system takes in work faster than it can do it.
     """
 
 class Automaton:
@@ -82,8 +91,11 @@ class Network:
     def arrows(
         self, states: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
     ) -> list[list[Arrow]]: ...
+    def keep_result(self, name: str) -> None: ...
     @property
     def automata(self) -> list[Automaton]: ...
+    @property
+    def discrete(self) -> bool: ...
     @property
     def name(self) -> str: ...
 
@@ -113,6 +125,7 @@ class Options:
         distribution: bool,
         threads: typing.SupportsInt | typing.SupportsIndex | None,
         memory: typing.SupportsFloat | typing.SupportsIndex | str | None,
+        phases: typing.SupportsInt | typing.SupportsIndex | None,
         show: collections.abc.Callable[[str, float | None], None] | None,
     ) -> None: ...
 
@@ -161,7 +174,7 @@ class Distribution:
 
 class Solution:
     def convergence(self) -> list[tuple[int, float, bool]]: ...
-    def results(self) -> list[tuple[str, float, float, dict[str, float], bool]]: ...
+    def results(self) -> list[tuple[str, float, float, dict[str, float], bool, float | None]]: ...
     def summary(
         self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
     ) -> str: ...
@@ -282,13 +295,39 @@ class Makespan:
     @property
     def solution(self) -> Solution: ...
 
+class Forecast:
+    def stints(self) -> list[tuple[int, int, float, float]]: ...
+    def summary(self) -> str: ...
+    def trace(self) -> bytes: ...
+    @property
+    def cdf(self) -> list[tuple[float, float]]: ...
+    @property
+    def plan(self) -> list[str]: ...
+    @property
+    def policy(self) -> str: ...
+    @property
+    def solution(self) -> Solution: ...
+
+class Scenario:
+    def __init__(self, name: str, text: bytes) -> None: ...
+    def line(
+        self,
+        point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
+        options: SampleOptions,
+    ) -> str: ...
+    def run(
+        self,
+        point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
+        options: SampleOptions,
+    ) -> Forecast: ...
+
 def check(
     model: Model,
     point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
     options: Options,
 ) -> tuple[str, str]: ...
 def compare(
-    workflow: Workflow, options: MakespanOptions, contenders: collections.abc.Sequence[tuple[str, str | None]]
+    workflow: Workflow, options: MakespanOptions, contenders: collections.abc.Sequence[tuple[str, bytes | None]]
 ) -> list[Makespan]: ...
 def export(network: Network, format: str, options: Options) -> str: ...
 def network_from_generator(
@@ -304,8 +343,12 @@ def rounded(
     value: typing.SupportsFloat | typing.SupportsIndex,
     error: typing.SupportsFloat | typing.SupportsIndex,
     is_proved: bool,
+    change: typing.SupportsFloat | typing.SupportsIndex | None,
 ) -> tuple[str, str]: ...
 def solve(network: Network, options: Options) -> Solution: ...
+def solve_at(
+    network: Network, times: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], options: Options
+) -> list[Solution]: ...
 def suggestion(name: str, known: collections.abc.Sequence[str]) -> str: ...
 def trajectory(
     network: Network, until: typing.SupportsFloat | typing.SupportsIndex, options: SampleOptions

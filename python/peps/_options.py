@@ -6,14 +6,14 @@ import sys
 import time
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, cast
 
 from . import _core
 
 if TYPE_CHECKING:
     from tqdm.auto import tqdm
 
-Value = SupportsFloat | str
+Value = SupportsFloat | str | Iterable[SupportsFloat]
 Point = list[tuple[str, float | str]]
 
 
@@ -27,10 +27,17 @@ def warn(messages: Iterable[str], stacklevel: int = 3) -> None:
 
 
 def plain(name: str, value: Value) -> float | str:
+    """A sequence of numbers is an array."""
     try:
-        return value if isinstance(value, str) else float(value)
+        if isinstance(value, str):
+            return value
+        if isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
+            return "{" + ", ".join(repr(float(each)) for each in value) + "}"
+        return float(cast(SupportsFloat, value))
     except TypeError:
-        raise _core.InputError(f"error: '{name}' takes one number or expression; sweep() takes several") from None
+        raise _core.InputError(
+            f"error: '{name}' takes one number, expression or array; sweep() takes several"
+        ) from None
 
 
 def point_of(values: Mapping[str, Value]) -> Point:
@@ -90,10 +97,13 @@ class Options(NamedTuple):
     lumping: bool = True
     threads: int | None = None
     memory: float | str | None = None
+    phases: int | None = None
 
     def build(self, bar: Bar | None = None, *, distribution: bool = False) -> _core.Options:
         show = bar.show if bar else None
-        return _core.Options(self.tolerance, self.method, self.lumping, distribution, self.threads, self.memory, show)
+        return _core.Options(
+            self.tolerance, self.method, self.lumping, distribution, self.threads, self.memory, self.phases, show
+        )
 
 
 class Sampling(NamedTuple):

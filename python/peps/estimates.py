@@ -44,9 +44,8 @@ class Estimates(Answer):
         if self.coupling_steps is None:
             raise _core.InputError("error: simulate keeps no states; use sample() or trajectory()")
         if self._draws is None:
-            lumping, threads = self._options.lumping, self._options.threads
-            again = self.model.sample(self.sample_count, seed=self.seed, keep=True, lumping=lumping, threads=threads)
-            return again.samples
+            options = {name: getattr(self._options, name) for name in ("lumping", "threads", "phases")}
+            return self.model.sample(self.sample_count, seed=self.seed, keep=True, **options).samples
         return tables.state_frame(self._draws.automata, self._draws.states())
 
 

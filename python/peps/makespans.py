@@ -15,7 +15,30 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Makespan(Report):
+class Law(Report):
+    """Results, and the distribution of the time that the first of them is the mean of."""
+
+    def __init__(self, solved: _core.Solution, summary: str, cdf: list[tuple[float, float]], label: str) -> None:
+        super().__init__(solved, summary)
+        self._cdf = cdf
+        self._label = label
+
+    @property
+    def cdf(self) -> pd.Series[float]:
+        """The probability of having finished, by time."""
+        import pandas as pd
+
+        times, chances = zip(*self._cdf, strict=True)
+        return pd.Series(chances, pd.Index(times, name="response" if "response" in self else "makespan"))
+
+    def plot_distribution(self, *, ax: Axes | None = None) -> Axes:
+        return plots.plot_density(self.cdf, ax)
+
+    def plot_cdf(self, *, ax: Axes | None = None) -> Axes:
+        return plots.plot_cdf(self.cdf, self._label, ax)
+
+
+class Makespan(Law):
     """The law of a makespan, as results by name. An approximation's `error` is NaN.
 
     scheduler, kind: the kind is "static" or "dynamic".
@@ -25,8 +48,8 @@ class Makespan(Report):
     """
 
     def __init__(self, found: _core.Makespan, workflow: _core.Workflow) -> None:
-        super().__init__(found.solution, found.summary())
         row = json.loads(found.line(workflow))
+        super().__init__(found.solution, found.summary(), found.cdf, row["scheduler"])
         self.scheduler: str = row["scheduler"]
         self.kind: str = row["kind"]
         self.work: float = row["work"]
@@ -51,14 +74,6 @@ class Makespan(Report):
         frame = pd.read_csv(io.BytesIO(self._table), encoding_errors="replace").drop(columns="task")
         return frame.set_index(pd.Index(json.loads(self._found.names(self._workflow)), name="task"))
 
-    @property
-    def cdf(self) -> pd.Series[float]:
-        """The probability of having finished, by time."""
-        import pandas as pd
-
-        times, chances = zip(*self._found.cdf, strict=True)
-        return pd.Series(chances, pd.Index(times, name="makespan"), name="probability")
-
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the schedule as CSV, which `scheduler=Path(path)` evaluates again."""
         _core.write_text(path, self._table)
@@ -66,12 +81,6 @@ class Makespan(Report):
     def trace(self, path: str | os.PathLike[str]) -> None:
         """Writes the first sample as a Paje trace."""
         _core.write_text(path, self._found.trace(self._workflow))
-
-    def plot_distribution(self, *, ax: Axes | None = None) -> Axes:
-        return plots.plot_density(self.cdf, ax)
-
-    def plot_cdf(self, *, ax: Axes | None = None) -> Axes:
-        return plots.plot_cdf(self.cdf, self.scheduler, ax)
 
     def plot_gantt(self, *, ax: Axes | None = None) -> Axes:
         """The plan, coloured by criticality, with each task's mean finish give or take one deviation."""

@@ -70,7 +70,7 @@ class Model:
         return dict(self._core.constants(self._point))
 
     def with_parameters(self, params: Mapping[str, Value] | None = None, **values: Value) -> Model:
-        """A model with other values: numbers, or SAN text such as `"2 * mu"` or `"[0..20]"`."""
+        """A model with other values: numbers, sequences for arrays, or SAN text such as `"2 * mu"` or `"[0..20]"`."""
         return Model(*self._source, self._results, self._marginals, {**dict(self._point), **(params or {}), **values})
 
     def with_results(self, results: Mapping[str, str] | None = None, **named: str) -> Model:
@@ -88,6 +88,7 @@ class Model:
         tolerance: float | None = None,
         sensitivity: bool = False,
         distribution: bool = False,
+        phases: int | None = None,
         method: str | None = None,
         lumping: bool = True,
         threads: int | None = None,
@@ -99,16 +100,42 @@ class Model:
         tolerance: the relative error to prove; by default 1e-6.
         sensitivity: also find the derivative of each long-run result for each real parameter.
         distribution: keep the distribution now. Otherwise its first use solves the model again.
+        phases: fit this many to each delay that is not made of them. The results then have no bound.
         method, lumping: for experts; the defaults never need changing.
         threads, memory: by default what the process may use. Memory is in bytes, or as "8G".
         progress: whether to show a bar; by default on a terminal or in a notebook.
 
         Raises InputError if the model is at fault, and LimitError if no answer can be proved.
         """
-        options = Options(tolerance, method, lumping, threads, memory)
+        options = Options(tolerance, method, lumping, threads, memory, phases)
         solved = sweeps.Job(self, times_of(time), sensitivity, options).answer(progress, keep=distribution)
         solutions = [Solution(self, options, each) for each in solved]
         return Transient(solutions) if isinstance(time, Iterable) else solutions[0]
+
+    def first_passage(
+        self, goal: str, *, phases: int | None = None, progress: bool | None = None
+    ) -> Transient[Solution]:
+        """The probability, as `reached`, that `goal` has held by each of 101 times. Its `plot()` draws that.
+
+        The times run until 99.9% of the probability of ever reaching it.
+        """
+        options = Options(phases=phases)
+
+        def asking(result: str) -> _core.Network:
+            network = self.with_results(reached=result)._core.network(self._point)
+            network.keep_result("reached")
+            return network
+
+        with Bar(progress) as bar:
+            built = options.build(bar)
+            ever = _core.solve(asking(f"reach({goal})"), built).results()[0][1]
+            last = (
+                _core.solve(asking(f"quantile(time_to({goal}), {0.999 * ever})"), built).results()[0][1] if ever else 1
+            )
+            times = [last * step / 100 for step in range(101)]
+            network = asking(f"reach({goal})")
+            solved = _core.solve_at(network, sorted({round(t) for t in times}) if network.discrete else times, built)
+        return Transient(Solution(self, options, each) for each in solved)
 
     def sample(
         self,
@@ -117,6 +144,7 @@ class Model:
         seed: int = 1,
         precision: float | None = None,
         keep: bool = False,
+        phases: int | None = None,
         lumping: bool = True,
         threads: int | None = None,
         progress: bool | None = None,
@@ -128,7 +156,11 @@ class Model:
         keep: keep the states now. Otherwise the first use of `Estimates.samples` draws them again.
         """
         job = sweeps.Job(
-            self, [], False, Options(lumping=lumping, threads=threads), Sampling("sample", samples, precision, seed)
+            self,
+            [],
+            False,
+            Options(lumping=lumping, threads=threads, phases=phases),
+            Sampling("sample", samples, precision, seed),
         )
         return Estimates(self, job.options, job.sampling, job.answer(progress, keep=keep)[0])
 
@@ -174,6 +206,7 @@ class Model:
         precision: float | None = None,
         tolerance: float | None = None,
         sensitivity: bool = False,
+        phases: int | None = None,
         method: str | None = None,
         lumping: bool = True,
         threads: int | None = None,
@@ -192,7 +225,7 @@ class Model:
 
         A point that fails has a `status` other than "ok", and a `message`. The other options are those of `solve`.
         """
-        options = Options(tolerance, method, lumping, threads, memory)
+        options = Options(tolerance, method, lumping, threads, memory, phases)
         job = sweeps.Job(self, times_of(time), sensitivity, options, Sampling(engine, samples, precision, seed))
         return sweeps.run(job, job.points(points, {**(params or {}), **values}, shard), executor, store, progress)
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+    from matplotlib.collections import PolyCollection
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -92,25 +93,39 @@ def plot_density(cdf: pd.Series[float], ax: Axes | None) -> Axes:
     return ax
 
 
-def plot_gantt(tasks: pd.DataFrame, ax: Axes | None) -> Axes:
+def draw_stints(stints: pd.DataFrame, ax: Axes, **style: Any) -> PolyCollection:
     from matplotlib.collections import PolyCollection
     from matplotlib.ticker import MaxNLocator
 
-    ax = axes(ax)
-    spans = list(zip(tasks["start"], tasks["finish"], tasks["processor"], strict=True))
-    boxes = [[(a, y - 0.3), (b, y - 0.3), (b, y + 0.3), (a, y + 0.3)] for a, b, y in spans]
-    bars = PolyCollection(boxes, array=tasks["criticality"].fillna(0), cmap="YlOrRd", edgecolor="0.4", linewidth=0.4)
-    bars.set_clim(0, 1)
+    spans = zip(stints["start"], stints["finish"], stints["processor"], strict=True)
+    bars = PolyCollection([[(a, y - 0.3), (b, y - 0.3), (b, y + 0.3), (a, y + 0.3)] for a, b, y in spans], **style)
     ax.add_collection(bars)
-    ax.figure.colorbar(bars, ax=ax, label="criticality")
-    heights = tasks["processor"] + 0.38 + 0.07 * (tasks.groupby("processor").cumcount() % 4)
-    ax.errorbar(tasks["mean_finish"], heights, xerr=tasks["sd_finish"], fmt="k.", markersize=3, linewidth=0.6)
-    for name, (start, finish, processor) in zip(tasks.index, spans if len(tasks) <= 30 else [], strict=False):
-        ax.text((start + finish) / 2, processor, name, ha="center", va="center", size="small", parse_math=False)
     ax.autoscale_view()
     ax.invert_yaxis()
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="time", ylabel="processor")
+    return bars
+
+
+def plot_run(stints: pd.DataFrame, ax: Axes | None) -> Axes:
+    ax = axes(ax)
+    draw_stints(stints, ax, array=stints["job"] % 20, cmap="tab20", clim=(0, 19))
+    return ax
+
+
+def plot_gantt(tasks: pd.DataFrame, ax: Axes | None) -> Axes:
+    ax = axes(ax)
+    bars = draw_stints(
+        tasks, ax, array=tasks["criticality"].fillna(0), cmap="Oranges", clim=(0, 1), edgecolor="0.4", linewidth=0.4
+    )
+    ax.figure.colorbar(bars, ax=ax, label="criticality")
+    heights = tasks["processor"] + 0.38 + 0.07 * (tasks.groupby("processor").cumcount() % 4)
+    ax.errorbar(tasks["mean_finish"], heights, xerr=tasks["sd_finish"], fmt="k.", markersize=3, linewidth=0.6)
+    for name, task in tasks.iterrows() if len(tasks) <= 30 else []:
+        middle = (task["start"] + task["finish"]) / 2
+        ax.text(
+            middle, task["processor"], str(name), ha="center", va="center", rotation=90, size="small", parse_math=False
+        )
     return ax
 
 

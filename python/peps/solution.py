@@ -21,22 +21,24 @@ if TYPE_CHECKING:
 class Result(NamedTuple):
     """The true value is within `error` of `value`: surely if it `is_proved`, and else with 95% confidence.
 
-    The derivatives, by parameter, have no proved bound.
+    The derivatives, by parameter, have no proved bound. With fitted phases the error is NaN, and `change` is how much the
+    value moves when they are doubled.
     """
 
     value: float
     error: float
     derivatives: dict[str, float]
     is_proved: bool = True
+    change: float | None = None
 
     def __float__(self) -> float:
         return self.value
 
     def __repr__(self) -> str:
-        return "{} ± {}".format(*self._rounded())
+        return ("{} ± {}" if self.change is None else "{} ({})").format(*self._rounded())
 
     def _rounded(self) -> tuple[str, str]:
-        return _core.rounded(self.value, self.error, self.is_proved)
+        return _core.rounded(self.value, self.error, self.is_proved, self.change)
 
 
 class Results(Mapping[str, Result]):

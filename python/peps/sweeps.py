@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 
     from .model import Model
 
-TRAILING = ["states", "solved_states", "status", "message"]
+
+def grid_of(axes: Mapping[str, Value | Iterable[Value]]) -> _core.Grid:
+    grid = _core.Grid()
+    for name, values in axes.items():
+        several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        grid.add([name], [plain(name, value) for value in several])
+    return grid
 
 
 class Job(NamedTuple):
@@ -47,10 +53,7 @@ class Job(NamedTuple):
         shard: str,
     ) -> list[Point]:
         """The model's own values come first, unless they are swept."""
-        grid = _core.Grid()
-        for name, values in axes.items():
-            several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-            grid.add([name], [plain(name, value) for value in several])
+        grid = grid_of(axes)
         if isinstance(table, str | os.PathLike):
             grid.add_points(table, self.model._core)
         elif table is not None:
@@ -115,22 +118,26 @@ def run(
             if store and not isinstance(found, BaseException):
                 store.add(found)
             bar.finish_point()
-    return to_frame([json.loads(line) for i in sorted(lines) for line in lines[i]])
+    return to_frame(
+        [json.loads(line) for i in sorted(lines) for line in lines[i]], ["states", "solved_states", "status", "message"]
+    )
 
 
-def to_frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
+def to_frame(rows: list[dict[str, Any]], trailing: list[str]) -> pd.DataFrame:
     import pandas as pd
 
     warn(dict.fromkeys(message for row in rows for message in row.get("warnings", [])), 5)
     records = []
     for row in rows:
-        leading = {**row["parameters"], **({} if row["time"] is None else {"time": row["time"]})}
+        leading = {**row["parameters"], **({} if row.get("time") is None else {"time": row["time"]})}
         results = {
-            name: (float(result["value"]), result["error"], result.get("derivatives", {}))
+            name: tables.Cells(
+                float(result["value"]), result["error"], result.get("derivatives", {}), result.get("change")
+            )
             for name, result in row.get("results", {}).items()
         }
-        records.append({**leading, **tables.result_cells(results, {*leading, *TRAILING})})
+        records.append({**leading, **tables.result_cells(results, {*leading, *trailing})})
     frame = pd.DataFrame(records)
-    for name in TRAILING:
+    for name in trailing:
         frame[f"{name}_" if name in frame else name] = [row.get(name) for row in rows]
     return frame

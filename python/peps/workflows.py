@@ -75,7 +75,8 @@ class Workflow:
         durations, transfers: laws that keep each one's mean, such as "exponential" or "gamma(cv=0.3)".
         deadline: adds `on_time`, the probability of meeting it.
         cycle: adds `cycle_time`, for the graph repeated for ever.
-        method: "monte-carlo", "exact", "sculli", "corlca", "cordyn", "dodin", "kleindorfer-upper" or "kleindorfer-lower".
+        method: "monte-carlo", "exact", "sculli", "corlca", "cordyn", "dodin", "kleindorfer-upper" or
+            "kleindorfer-lower".
         samples, precision, seed, threads, progress: as for `Model.sample`.
         """
         is_several = isinstance(scheduler, list | tuple)
@@ -97,8 +98,8 @@ class Workflow:
 def load_workflow(source: str | os.PathLike[str] | Any) -> Workflow:
     """Reads a WfFormat `.json`, a Pegasus `.xml` or `.dax`, an `.stg`, a daggen `.dot` or a `.csv` task table.
 
-    It also takes a pandas task table, or a directed NetworkX graph. Nodes have a `duration`, a `law` or both, or `times`
-    on each processor. Edges may have `bytes`, and a transfer `time`.
+    It also takes a pandas task table, or a directed NetworkX graph. Nodes have a `duration`, a `law` or both,
+    or `times` on each processor. Edges may have `bytes`, and a transfer `time`.
     """
     if isinstance(source, str | os.PathLike):
         return Workflow(_core.Workflow(os.fsencode(source).decode(errors="replace"), _core.read_text(source)))

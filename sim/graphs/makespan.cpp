@@ -39,11 +39,8 @@ std::vector<double> run_dynamic(const Problem& problem, Makespan& found) {
   ones.fill(1);
   found.plan = dynamic_runner(problem, plan)->stints(std::vector(plan.rows(), ones), 0);
   found.planned = std::ranges::max(found.plan, {}, &Stint::finish).finish;
-  bool is_fixed = problem.options.transfers.base == Shape::Base::none;
-  for (int task = 0; task < problem.tasks(); ++task)
-    is_fixed = is_fixed && problem.shape(task).base == Shape::Base::none;
   return monte_carlo(
-      problem, plan, [&] { return dynamic_runner(problem, plan); }, is_fixed, found);
+      problem, plan, [&] { return dynamic_runner(problem, plan); }, problem.is_fixed(), found);
 }
 
 std::vector<double> run_static(const Problem& problem, const Schedule& schedule, Makespan& found) {

@@ -1,11 +1,10 @@
 // The ways to find the law of a makespan. Each adds its results, its distribution function and what else it knows.
 #pragma once
 
+#include "../values.hpp"
 #include "runner.hpp"
 
 namespace peps {
-
-constexpr std::array<std::pair<const char*, double>, 3> percentiles{{{"p50", 0.5}, {"p95", 0.95}, {"p99", 0.99}}};
 
 /// A makespan is near its mean if it is within this factor.
 constexpr double nearness = 1.1;

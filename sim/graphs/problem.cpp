@@ -63,6 +63,13 @@ std::vector<int> Problem::list_by(std::span<const double> priorities) const {
   return order;
 }
 
+bool Problem::is_fixed() const {
+  const auto is_random = [&](const Task& task) {
+    return task.shape.value_or(options.durations).base != Shape::Base::none;
+  };
+  return options.transfers.base == Shape::Base::none && std::ranges::none_of(workflow.tasks, is_random);
+}
+
 bool Problem::can_fail() const {
   return std::ranges::any_of(options.platform.processors,
                              [](const Platform::Processor& each) { return each.failure_rate > 0; });

@@ -59,6 +59,8 @@ class Problem {
   [[nodiscard]] std::vector<int> list_by(std::span<const double> priorities) const;
 
   [[nodiscard]] bool can_fail() const;
+  /// Whether no duration or transfer is random.
+  [[nodiscard]] bool is_fixed() const;
 
  private:
   std::vector<double> slowness_;

@@ -56,9 +56,7 @@ std::string schedule_table(const Makespan& found, const Workflow& workflow) {
 }
 
 std::string paje_trace(const Makespan& found, const Workflow& workflow) {
-  return paje_trace(
-      found.run, [&](int task) { return workflow.tasks[task].name; },
-      [](int processor) { return fmt::format("processor {}", processor + 1); });
+  return paje_trace(found.run, [&](int task) { return workflow.tasks[task].name; });
 }
 
 }  // namespace peps

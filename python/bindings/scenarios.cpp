@@ -1,0 +1,40 @@
+#include "bindings.hpp"
+#include "study/forecasts.hpp"
+
+namespace peps::python {
+
+void bind_scenarios(py::module_& module) {
+  py::class_<Forecast>(module, "Forecast")
+      .def_readonly("solution", &Forecast::solution)
+      .def_readonly("policy", &Forecast::policy)
+      .def_readonly("plan", &Forecast::plan)
+      .def_readonly("cdf", &Forecast::cdf)
+      .def("summary", py::overload_cast<const Forecast&>(&summary))
+      .def("trace", [](const Forecast& found) { return py::bytes(paje_trace(found)); })
+      .def("stints", [](const Forecast& found) {
+        std::vector<std::tuple<int, int, double, double>> stints;
+        for (const auto& [job, processor, start, finish] : found.run)
+          stints.emplace_back(job + 1, processor + 1, start, finish);
+        return stints;
+      });
+
+  py::class_<Source>(module, "Scenario")
+      .def(py::init([](std::string name, const py::bytes& text) {
+             return Source{std::move(name), text};
+           }),
+           "name"_a, "text"_a)
+      .def(
+          "run",
+          [](const Source& scenario, const Point& point, const SampleOptions& options) {
+            return forecast(scenario, parameters_of(point), options);
+          },
+          "point"_a, "options"_a, Unlocked())
+      .def(
+          "line",
+          [](const Source& scenario, const Point& point, const SampleOptions& options) {
+            return json_line(to_json(forecast_row(scenario, parameters_of(point), options)));
+          },
+          "point"_a, "options"_a, Unlocked());
+}
+
+}  // namespace peps::python

@@ -1,0 +1,35 @@
+// Schedulers that decide as they run, on a cluster or a grid.
+#pragma once
+
+#include "../../parser/parameters.hpp"
+#include "../graphs/makespan.hpp"
+
+namespace peps {
+
+/// The system takes in work faster than it can do it, so it has no long run.
+class Unstable : public LimitError {
+ public:
+  using LimitError::LimitError;
+};
+
+struct Forecast {
+  std::string policy;
+  /// Its results are `makespan` and `sd`, or for a stream of jobs `response`; then `p50`, `p95` and `p99` of that; and
+  /// then the policy's own.
+  Solution solution = {};
+  std::vector<std::string> plan = {};               ///< What the policy decided beforehand, in words.
+  std::vector<std::pair<double, double>> cdf = {};  ///< Points of the distribution function.
+  /// With `SampleOptions::keep`: the first run. A stint's `task` is its job, counted from 0 and best-effort ones last.
+  std::vector<Stint> run = {};
+
+  const Result& operator[](std::string_view name) const { return solution[name]; }
+};
+
+/// Of a scenario in TOML, whose keys the parameters replace. Each sample is one whole run. Throws `InputError`, and
+/// `LimitError` or `Unstable`.
+Forecast forecast(const Source& scenario, const Parameters& parameters = {}, const SampleOptions& options = {});
+
+/// The run, in the Paje format.
+std::string paje_trace(const Forecast& found);
+
+}  // namespace peps
