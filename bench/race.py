@@ -49,6 +49,21 @@ EXPORTED = {
     "queue": "K=20",
     "resource_sharing": "N=8",
     "tandem": "K=15",
+    "agents": "degree=4",
+    "brokering": "K=16 -Drate=2",
+    "closed_ring": "M=4 -DN=10",
+    "diffusion": "N=4",
+    "energy": "speed=1.2",
+    "first_available": "N=8",
+    "long_line": "M=3 -DK=8",
+    "master_workers": "N=8",
+    "message_passing": "P=3",
+    "mixed_network": "N=5",
+    "replication": "N=4",
+    "striped_files": "S=3",
+    "two_choices": "N=4 -DK=4",
+    "voting": "quorum=3",
+    "work_stealing": "N=3",
 }
 
 
@@ -159,6 +174,17 @@ def race_recorded(folder: Path) -> None:
     )
 
 
+def evaluated(formula: str, model: Path) -> float:
+    """Arithmetic on properties, each of which Storm answers."""
+
+    def answer(question: re.Match[str]) -> str:
+        run = storm("sound", model, "", question[0])
+        assert run is not None, question[0]
+        return repr(value(run))
+
+    return float(eval(re.sub(r'(R\{"\w+"\}|P)=\? \[ .*? \]', answer, formula), {}))
+
+
 def check_exports(scratch: Path) -> None:
     head("Exported model", "Results", "Largest relative difference from Storm")
     for name, size in EXPORTED.items():
@@ -167,11 +193,9 @@ def check_exports(scratch: Path) -> None:
         assert ours is not None, name
         model = export(arguments, scratch / "model.sm")
         errors = []
-        for result, found in ours.answer["results"].items():
-            if f'rewards "{result}"' in model.read_text():
-                run = storm("sound", model, "", f'R{{"{result}"}}=? [ S ]')
-                assert run is not None, (name, result)
-                errors.append(error(run, found["value"]))
+        for result, formula in re.findall(r'^// "(\w+)": (.*);$', model.read_text(), re.MULTILINE):
+            if found := ours.answer["results"].get(result):  # That leaves out the boundaries of open ranges.
+                errors.append(abs(evaluated(formula, model) / found["value"] - 1))
         row(f"{name}.san {size.replace('-D', '')}", len(errors), f"{max(errors):.0e}")
 
 

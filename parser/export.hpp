@@ -10,7 +10,7 @@ namespace peps {
 
 /// The generator over the reachable states, or a discrete network's transition matrix, as a Matrix Market file. States
 /// are numbered from 1 in lexicographic order, with the first automaton varying slowest.
-void export_matrix_market(const Network& network, std::ostream& out, const Resources& resources = {});
+void export_matrix_market(const Network& written, std::ostream& out, const Resources& resources = {});
 
 /// A continuous-time SAN in PRISM's language, with its results as rewards and, in comments, as properties.
 void export_prism(const Network& network, std::ostream& out, const Resources& resources = {});

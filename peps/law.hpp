@@ -40,7 +40,7 @@ struct Shape {
   /// Its number of exponential phases in a row, or 0 if it is not of that kind.
   [[nodiscard]] int erlang_phases() const;
 
-  auto operator<=>(const Shape&) const = default;
+  auto operator<=>(const Shape&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the generated code.
 };
 
 struct Law {

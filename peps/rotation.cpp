@@ -73,7 +73,7 @@ std::vector<int> candidates(const Network& network, const Packing& packing, Use 
 Network rotate(const Network& network, int first) {
   std::vector<int> order(network.automata.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::rotate(order, order.begin() + first);
+  std::rotate(order.begin(), order.begin() + first, order.end());
   return reorder(network, order);
 }
 

@@ -22,6 +22,9 @@ install_packages() {
 } >&2 </dev/null
 
 # configure PRESET [CMAKE ARGUMENTS]
+# With relative paths, every build one folder below a checkout shares its objects with the others.
+export CCACHE_BASEDIR=$root
+
 configure() {
   cmake -S "$root" --preset "$@" -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)"
 } >/dev/null </dev/null

@@ -3,103 +3,135 @@
 // touches.
 #pragma once
 
-#include <span>
-#include <vector>
+#include <utility>
 
 #include "../peps/evaluator.hpp"
-#include "../peps/network.hpp"
+#include "routine.hpp"
 
 namespace peps {
 
-/// The gates that some expressions, its outputs, are made of. All threads share it, and the network must outlive it.
-class Wiring {
- public:
-  Wiring(const Network& network, std::span<const Expr> outputs);
-
- private:
-  friend class Circuit;
-
-  enum class Kind : std::uint8_t {
-    constant,
-    table,   // Of one automaton.
-    leaf,    // The same, where a table would be too large.
-    sum,     // Of whole numbers.
-    truths,  // A conjunction or a disjunction.
-    plain,
-  };
-
-  struct Gate {
-    Kind kind;
-    Op op;
-    std::uint16_t depth = 0;
-    Expr e;
-    std::uint32_t first = 0;  // Of its inputs, or in its table.
-    std::uint32_t inputs = 0;
-  };
-
-  // A list of numbers for each key.
-  struct Lists {
-    std::vector<std::uint32_t> first;
-    std::vector<std::uint32_t> items;
-
-    Lists() = default;
-    Lists(std::size_t keys, const std::vector<std::pair<std::uint32_t, std::uint32_t>>& pairs);
-    std::span<const std::uint32_t> operator[](std::size_t key) const {
-      return {items.data() + first[key], items.data() + first[key + 1]};
-    }
-  };
-
-  std::uint32_t add(Expr e, std::vector<std::uint32_t>& known, Evaluator<double>& evaluate);
-
-  const Network& network_;
-  std::vector<Gate> gates_;  // Inputs first.
-  std::vector<std::uint32_t> inputs_;
-  std::vector<double> tables_;
-  std::vector<std::uint32_t> gate_of_output_;
-  Lists leaves_;   // By automaton.
-  Lists users_;    // By gate.
-  Lists outputs_;  // By gate.
-  std::size_t depths_ = 1;
-};
-
+/// `tell(output)` is called once for each output that a change alters, as soon as its value is final.
 class Circuit {
  public:
   explicit Circuit(const Wiring& wiring);
 
   void reset(const State& state);
 
-  /// Changes one automaton. The outputs are stale until `settle`.
-  void set(int automaton, int position);
+  /// Changes one automaton, and says whether it has moved. The outputs that read others too are stale until `settle`.
+  template <class Tell>
+  bool set(int automaton, int position, const Tell& tell) {
+    const int old = std::exchange(state_[automaton], position);
+    if (old == position) return false;
+    const double* tables = wiring_.tables.data();
+    for (const auto [sum, first] : wiring_.feeds[automaton]) {
+      cells_[sum].total += tables[first + position] - tables[first + old];
+      make_due(sum);
+    }
+    for (const std::uint32_t index : wiring_.leaves[automaton]) {
+      const Wiring::Gate& gate = cells_[index].gate;
+      update(index, gate.kind == Wiring::Kind::table ? tables[gate.first + position] : compute_rare(gate), tell);
+    }
+    return true;
+  }
 
-  /// Returns the outputs that have changed.
-  std::span<const std::uint32_t> settle();
+  template <class Tell>
+  void settle(const Tell& tell) {
+    for (std::size_t depth = 1; depth <= deepest_due_; ++depth) {
+      Due& due = due_[depth];
+      for (const std::uint32_t index : std::span(due.gates.data(), std::exchange(due.count, 0))) {
+        cells_[index].is_due = false;
+        update(index, compute(cells_[index]), tell);
+      }
+    }
+    deepest_due_ = 0;
+  }
+
+  /// The same as setting each automaton and settling. The shifts must keep within their automata.
+  void run(const Routine& routine) {
+    for (const auto [automaton, by] : routine.shifts) state_[automaton] += by;
+    for (const auto [gate, first, automaton] : routine.lookups)
+      cells_[gate].value = wiring_.tables[first + state_[automaton]];
+    for (const auto [sum, amount] : routine.additions) cells_[sum].value = cells_[sum].total += amount;
+    for (const std::uint32_t index : routine.gates) {
+      Cell& cell = cells_[index];
+      if (cell.gate.kind == Wiring::Kind::truths) recount(cell);
+      cell.value = compute(cell);
+    }
+  }
 
   [[nodiscard]] const State& state() const { return state_; }
-  [[nodiscard]] double operator[](std::size_t output) const { return cells_[wiring_.gate_of_output_[output]].value; }
+  [[nodiscard]] double operator[](std::size_t output) const {
+    const auto [gate, scale] = wiring_.outputs[output];
+    return scale * cells_[gate].value + 0.0;
+  }
 
   /// Any expression, from scratch.
-  double evaluate(Expr e) {
-    return evaluate_(e, [&](int automaton) { return static_cast<double>(state_[automaton]); });
-  }
+  double evaluate(Expr e);
 
  private:
   struct Cell {
+    Wiring::Gate gate;
+    std::span<const std::uint32_t> users;
+    std::span<const std::uint32_t> ends;
     double value = 0;
     double total = 0;  // Of a sum's inputs, or the number of a conjunction's that hold.
     bool is_due = false;
   };
+  struct Due {
+    std::vector<std::uint32_t> gates;  // With room for one more than there are.
+    std::size_t count = 0;
+  };
 
-  double compute(std::uint32_t index);
-  void update(std::uint32_t gate, double value);
+  void make_due(std::uint32_t index) {
+    Cell& cell = cells_[index];
+    Due& due = due_[cell.gate.depth];
+    due.gates[due.count] = index;
+    due.count += std::exchange(cell.is_due, true) ? 0 : 1;
+    deepest_due_ = std::max<std::size_t>(deepest_due_, cell.gate.depth);
+  }
+
+  [[nodiscard]] double input(const Wiring::Gate& gate, std::uint32_t i) const {
+    return cells_[wiring_.inputs[gate.first + i]].value;
+  }
+
+  double compute(const Cell& cell) {
+    const Wiring::Gate& gate = cell.gate;
+    if (gate.kind == Wiring::Kind::sum) return cell.total;
+    if (gate.op == Op::multiply) {
+      double product = input(gate, 0);
+      for (std::uint32_t i = 1; i < gate.inputs; ++i) product *= input(gate, i);
+      return product + 0.0;
+    }
+    if (gate.kind == Wiring::Kind::truths)
+      return static_cast<double>(gate.op == Op::all ? cell.total == gate.inputs : cell.total > 0);
+    return compute_rare(gate);
+  }
+  double compute_rare(const Wiring::Gate& gate);
+  void recount(Cell& cell);
+
+  template <class Tell>
+  void update(std::uint32_t gate, double value, const Tell& tell) {
+    Cell& cell = cells_[gate];
+    const double old = std::exchange(cell.value, value);
+    if (old == value) return;
+    for (const std::uint32_t output : cell.ends) tell(output);
+    for (const std::uint32_t index : cell.users) {
+      Cell& user = cells_[index];
+      if (user.gate.kind == Wiring::Kind::sum) user.total += value - old;
+      if (user.gate.kind == Wiring::Kind::truths) {
+        if ((value != 0) == (old != 0)) continue;
+        user.total += value != 0 ? 1 : -1;
+      }
+      make_due(index);
+    }
+  }
 
   const Wiring& wiring_;
   Evaluator<double> evaluate_;
   State state_;
   std::vector<Cell> cells_;
-  std::vector<std::vector<std::uint32_t>> due_;  // By depth.
+  std::vector<Due> due_;  // By depth.
   std::size_t deepest_due_ = 0;
-  std::vector<std::uint32_t> changed_;
-  bool is_settled_ = false;
 };
 
 }  // namespace peps

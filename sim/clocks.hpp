@@ -21,7 +21,7 @@ class Clocks {
     if (heap_.size() < 2 * ends_.size() + 16) return;
     std::erase_if(heap_, [&](const auto& entry) { return is_stale(entry); });
     std::ranges::sort(heap_);
-    heap_.erase(std::ranges::unique(heap_).begin(), heap_.end());
+    heap_.erase(std::unique(heap_.begin(), heap_.end()), heap_.end());
   }
 
   void stop(std::size_t event) { ends_[event] = infinity; }

@@ -25,7 +25,7 @@ double excess_of(std::span<const Result> results, double precision) {
   return worst;
 }
 
-Tally::Tally(std::vector<Interval> ranges) : sums_(groups * ranges.size()) {
+Tally::Tally(const std::vector<Interval>& ranges) : sums_(groups * ranges.size()) {
   for (const Interval range : ranges) columns_.push_back({range});
 }
 

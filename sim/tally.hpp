@@ -27,7 +27,7 @@ class Tally {
   using Formula = std::function<double(std::span<const double>)>;
 
   /// `ranges` has what each column could be. It is used only for one that never varies.
-  explicit Tally(std::vector<Interval> ranges);
+  explicit Tally(const std::vector<Interval>& ranges);
 
   /// Draws until there are `total` samples, in runs of at most `run`. The sums do not depend on the threads.
   void extend(std::uint64_t total, std::uint64_t run, Pulse& pulse, const Draw& draw);

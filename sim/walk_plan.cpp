@@ -7,7 +7,21 @@
 namespace peps {
 namespace {
 
+// A count of replicas cannot leave its range on a real trajectory, so rates need not read it for that.
+void trust_counters(Network& network) {
+  std::vector<bool> is_counter(network.automata.size());
+  for (const ReplicaGroup& group : network.groups)
+    std::fill_n(is_counter.begin() + group.first_counter, group.states, true);
+  for (Event& event : network.events) {
+    for (auto& [automaton, arcs] : event.participants) {
+      if (is_counter[automaton] && arcs.size() == 1 && !arcs[0].assignments.empty())
+        arcs[0].from = {0, network.automata[automaton].size - 1};
+    }
+  }
+}
+
 std::vector<Expr> with_rates(Network& network, std::vector<Expr> outputs) {
+  if (!network.discrete) trust_counters(network);
   for (const Event& event : network.events) {
     if (!network.discrete) outputs.push_back(firing_rate(event, network, network.expressions));
   }
@@ -30,6 +44,18 @@ std::vector<WalkPlan::Party> parties_of(const Event& event, const Expressions& p
   return parties;
 }
 
+std::optional<Routine> routine_of(const std::vector<WalkPlan::Party>& parties, RoutineWriter& writer) {
+  std::vector<Routine::Shift> shifts;
+  for (const WalkPlan::Party& party : parties) {
+    if (party.wide.size() != 1 || !party.single.empty()) return std::nullopt;
+    for (const WalkPlan::Change& change : party.wide[0].changes) {
+      if (change.shift.value_or(0) == 0) return std::nullopt;
+      shifts.push_back({change.automaton, *change.shift});
+    }
+  }
+  return shifts.empty() ? std::nullopt : writer.write(std::move(shifts));
+}
+
 }  // namespace
 
 WalkPlan::WalkPlan(Network written, std::vector<Expr> outputs, const Resources& resources)
@@ -40,8 +66,9 @@ WalkPlan::WalkPlan(Network written, std::vector<Expr> outputs, const Resources& 
       wiring(network, with_rates(network, std::move(outputs))) {
   shapes = {{Shape::Base::exponential}};
   std::map<Shape, std::uint32_t> numbers;
+  RoutineWriter writer(wiring);
   for (const Event& event : network.events) {
-    parties.push_back(parties_of(event, network.expressions));
+    routines.push_back(routine_of(parties.emplace_back(parties_of(event, network.expressions)), writer));
     if (event.delay && numbers.try_emplace(event.delay->shape, shapes.size()).second)
       shapes.push_back(event.delay->shape);
     shape_of.push_back(event.delay ? numbers[event.delay->shape] : 0);

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "circuit.hpp"
+#include "routine.hpp"
 #include "slots.hpp"
 #include "start.hpp"
 
@@ -36,9 +36,10 @@ struct WalkPlan {
   Start start;
   std::size_t watched;
   SlotPlan slots;
-  std::vector<std::vector<Party>> parties;  ///< By event.
-  std::vector<Shape> shapes;                ///< The first is the exponential.
-  std::vector<std::uint32_t> shape_of;      ///< By event: that of its delay, or 0 if it has none.
+  std::vector<std::vector<Party>> parties;       ///< By event.
+  std::vector<std::optional<Routine>> routines;  ///< By event.
+  std::vector<Shape> shapes;                     ///< The first is the exponential.
+  std::vector<std::uint32_t> shape_of;           ///< By event: that of its delay, or 0 if it has none.
   Wiring wiring;
 };
 

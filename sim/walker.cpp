@@ -17,12 +17,23 @@ Walker::Walker(const WalkPlan& plan, std::uint64_t seed, const Pulse& pulse)
     variates_.emplace_back(shape, Key{seed, Purpose::duration, static_cast<std::uint32_t>(variates_.size())});
 }
 
+inline void Walker::set_rate(std::size_t event) {
+  const double rate = circuit_[plan_.watched + event];
+  if (rate >= 0 && rate < infinity && plan_.shape_of[event] == 0) return rates_.set(event, rate);
+  timed_.push_back(event);
+}
+
+inline void Walker::take(std::uint32_t output) {
+  output < plan_.watched ? changed_.push_back(output) : set_rate(output - plan_.watched);
+}
+
 void Walker::begin(std::uint64_t sample) {
   sample_ = sample;
   random_.restart(sample);
   for (Variates& variates : variates_) variates.restart(sample);
   circuit_.reset(plan_.start.is_single() ? plan_.start.first() : plan_.start.draw([&] { return random_.uniform(); }));
   steps_ = idle_steps_ = 0;
+  timed_.clear();
   is_stuck_ = false;
   time_ = 0;
   event_ = -1;
@@ -36,23 +47,26 @@ void Walker::begin(std::uint64_t sample) {
 }
 
 void Walker::look_ahead() {
-  const double total = rates_.total();
+  if (!timed_.empty()) wind_clocks();
+  const double total = rates_.add_up();
   const auto [end, event] = clocks_.next();
   next_time_ = total > 0 ? time_ + variates_[0].next() / total : infinity;
   ending_ = end <= next_time_ ? static_cast<int>(event) : -1;
   next_time_ = std::min(next_time_, end);
 }
 
-void Walker::set_rate(std::size_t event) {
-  const double rate = circuit_[plan_.watched + event];
-  if (!(rate >= 0 && rate < infinity)) refuse_move(plan_.network, {&plan_.network.events[event], 1}, state());
-  if (const std::uint32_t shape = plan_.shape_of[event]; shape == 0) {
-    rates_.set(event, rate);
-  } else if (rate == 0) {
-    clocks_.stop(event);
-  } else if (!clocks_.is_running(event)) {
-    clocks_.start(event, time_ + plan_.network.events[event].delay.value().mean * variates_[shape].next());
+void Walker::wind_clocks() {
+  for (const std::size_t event : timed_) {
+    const double rate = circuit_[plan_.watched + event];
+    if (!(rate >= 0 && rate < infinity)) refuse_move(plan_.network, {&plan_.network.events[event], 1}, state());
+    if (rate == 0) {
+      clocks_.stop(event);
+    } else if (!clocks_.is_running(event)) {
+      clocks_.start(event,
+                    time_ + plan_.network.events[event].delay.value().mean * variates_[plan_.shape_of[event]].next());
+    }
   }
+  timed_.clear();
 }
 
 bool Walker::step(double limit) {
@@ -60,19 +74,18 @@ bool Walker::step(double limit) {
   if (++steps_ % 65536 == 0) pulse_.beat();
   time_ = next_time_;
   targets_.clear();
+  changed_.clear();
   plan_.network.discrete ? take_slot() : fire();
   return true;
 }
 
 void Walker::settle() {
+  const auto tell = [&](std::uint32_t output) { take(output); };
   ++idle_steps_;
   for (const auto& [automaton, target] : targets_) {
-    if (state()[automaton] != target) idle_steps_ = 0;
-    circuit_.set(automaton, target);
+    if (circuit_.set(automaton, target, tell)) idle_steps_ = 0;
   }
-  changed_.clear();
-  for (const std::uint32_t output : circuit_.settle())
-    output < plan_.watched ? changed_.push_back(output) : set_rate(output - plan_.watched);
+  circuit_.settle(tell);
 }
 
 void Walker::take_slot() {
@@ -85,9 +98,18 @@ void Walker::take_slot() {
   next_time_ = seen.may_move ? time_ + 1 : infinity;
 }
 
-void Walker::fire() {
-  constexpr std::uint64_t long_idle = 256;
-  event_ = ending_ >= 0 ? ending_ : static_cast<int>(rates_.find(random_.uniform() * rates_.total()));
+inline void Walker::follow(const Routine& routine) {
+  for (const auto [automaton, by] : routine.shifts) {
+    const int target = state()[automaton] + by;
+    if (target < 0 || target >= plan_.network.automata[automaton].size)
+      refuse_move(plan_.network, {&plan_.network.events[event_], 1}, state());
+  }
+  idle_steps_ = 0;
+  circuit_.run(routine);
+  for (const std::uint32_t output : routine.outputs) take(output);
+}
+
+void Walker::choose_move() {
   for (const WalkPlan::Party& party : plan_.parties[event_]) {
     const Way* way = party.wide.data();
     if (party.wide.size() != 1 || !party.single.empty()) {
@@ -99,6 +121,13 @@ void Walker::fire() {
     for (const WalkPlan::Change& change : way->changes) targets_.emplace_back(change.automaton, target_of(change));
   }
   settle();
+}
+
+void Walker::fire() {
+  constexpr std::uint64_t long_idle = 256;
+  event_ = ending_ >= 0 ? ending_ : static_cast<int>(rates_.find(random_.uniform()));
+  const std::optional<Routine>& routine = plan_.routines[event_];
+  routine ? follow(*routine) : choose_move();
   if (ending_ >= 0) {
     clocks_.stop(event_);
     set_rate(event_);
@@ -111,9 +140,10 @@ void Walker::fire() {
 double Walker::list_ways(const WalkPlan::Party& party, bool needs_weights) {
   const int source = state()[party.automaton];
   ways_.clear();
-  for (const Way& way :
-       std::ranges::equal_range(party.single, source, {}, [](const Way& each) { return each.arc->from.first; }))
-    ways_.emplace_back(&way, 0);
+  for (auto way =
+           std::ranges::lower_bound(party.single, source, {}, [](const Way& each) { return each.arc->from.first; });
+       way != party.single.end() && way->arc->from.first == source; ++way)
+    ways_.emplace_back(&*way, 0);
   for (const Way& way : party.wide) {
     if (way.arc->from.contains(source)) ways_.emplace_back(&way, 0);
   }
@@ -128,7 +158,7 @@ double Walker::list_ways(const WalkPlan::Party& party, bool needs_weights) {
   return total;
 }
 
-int Walker::target_of(const WalkPlan::Change& change) {
+inline int Walker::target_of(const WalkPlan::Change& change) {
   const double target = change.shift ? state()[change.automaton] + *change.shift : circuit_.evaluate(change.target);
   if (!(target >= 0 && target < plan_.network.automata[change.automaton].size && target == static_cast<int>(target)))
     refuse_move(plan_.network, {&plan_.network.events[event_], 1}, state());

@@ -1,6 +1,7 @@
 // One trajectory at a time, event by event or slot by slot.
 #pragma once
 
+#include "circuit.hpp"
 #include "clocks.hpp"
 #include "sampling.hpp"
 #include "sum_tree.hpp"
@@ -26,7 +27,7 @@ class Walker {
   /// Of the last step; -1 for a slot.
   [[nodiscard]] int event() const { return event_; }
 
-  /// The value of a watched expression, and those that the last step changed.
+  /// The value of a watched expression, and those that the last step may have changed.
   [[nodiscard]] double operator[](std::size_t watched) const { return circuit_[watched]; }
   [[nodiscard]] std::span<const std::uint32_t> changed() const { return changed_; }
 
@@ -34,8 +35,12 @@ class Walker {
   using Way = WalkPlan::Way;
 
   void set_rate(std::size_t event);
+  void wind_clocks();
   void look_ahead();
+  void take(std::uint32_t output);
   void fire();
+  void follow(const Routine& routine);
+  void choose_move();
   void take_slot();
   void settle();
   double list_ways(const WalkPlan::Party& party, bool needs_weights);
@@ -60,6 +65,7 @@ class Walker {
   int event_ = -1;
   int ending_ = -1;  // The delay that ends next, if that comes before any other event.
   std::vector<std::uint32_t> changed_;
+  std::vector<std::size_t> timed_;  // Delays and faulty rates, which wait until the whole move is made.
   std::vector<std::pair<const Way*, double>> ways_;  // With the sum of the weights so far.
   std::vector<std::pair<int, int>> targets_;
   std::vector<Range> box_;

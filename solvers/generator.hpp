@@ -20,7 +20,7 @@ struct CompressedRows {
 /// is the transition matrix less the identity. Copies share their data.
 class Generator {
  public:
-  explicit Generator(const Network& network, const SolveOptions& options = {});
+  explicit Generator(const Network& written, const SolveOptions& options = {});
 
   [[nodiscard]] std::size_t size() const;
   /// Q x, or x Q if transposed.

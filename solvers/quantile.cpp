@@ -77,7 +77,7 @@ class Search {
   void try_times(std::vector<double> times) {
     for (double& time : times) time = bench_.network().discrete ? std::ceil(time) : time;
     std::ranges::sort(times);
-    times.erase(std::ranges::unique(times).begin(), times.end());
+    times.erase(std::unique(times.begin(), times.end()), times.end());
     const std::vector<Answers> answers = solve_transient(bench_, chain_, {{{goal_, Reading::instant}}, times},
                                                          {accuracy_.tolerance, accuracy_.tolerance * level_});
     for (std::size_t i = 0; i < times.size(); ++i) {

@@ -127,15 +127,13 @@ TEST(Delays, KeepReplicasLumpableAndAgreeWithLargeSimulations) {
   for (const std::string events : {"loc mend after erlang(k=3, mean=0.5); loc quit (0.5);",
                                    "loc mend after erlang(k=2, mean=0.5); loc quit after erlang(k=2, mean=1);"}) {
     for (const std::string guard : {"1", "st Shop == open", "nb down < 3"}) {
-      const Network network = modern(
-          "events loc fail after hyperexponential(cv=2, mean=1); syn lease[0..2] after erlang(k=2, mean=1); loc turn "
-          "(1); " +
-          events + R"(
+      const Network network = modern(fmt::format(R"(
+          events loc fail after hyperexponential(cv=2, mean=1); syn lease[0..2] after erlang(k=2, mean=1); loc turn (1); {}
           initial = nb up == 3 && st Shop == open; network n (continuous)
-          aut M[0..2] stt up to (down) fail stt down to (up) mend()" +
-          guard + R"() to (gone) quit stt gone to (up) lease[at]
+          aut M[0..2] stt up to (down) fail stt down to (up) mend({}) to (gone) quit stt gone to (up) lease[at]
           aut Shop stt open to (shut) turn lease[0..2] stt shut to (open) turn
-          results working = nb up; first = st M[0] == down; mended = throughput(mend);)");
+          results working = nb up; first = st M[0] == down; mended = throughput(mend);)",
+                                                 events, guard));
       SCOPED_TRACE(events + guard);
       const Solution lumped = solve(network);
       const Solution simulated = simulate(network);

@@ -20,8 +20,13 @@ def run(*command, **options):
 def expect_working_install(requirement, folder):
     environment = folder / "environment"
     run(sys.executable, "-m", "venv", environment)
-    launcher = {"CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or ""}
-    run(environment / "bin/pip", "install", "--no-compile", requirement, env={**os.environ, **launcher})
+    cached = {
+        "CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or "",
+        "CCACHE_BASEDIR": str(folder),
+        "TMPDIR": str(folder),
+        "SKBUILD_BUILD_DIR": "build",
+    }
+    run(environment / "bin/pip", "install", "--no-compile", requirement, env={**os.environ, **cached})
     value, place = run(environment / "bin/python", "-c", SOLVE, cwd=folder).split()
     assert float(value) == pytest.approx(1 / 3) and place.startswith(str(environment))
     [model] = environment.glob("lib/*/site-packages/peps/gallery/queue.san")

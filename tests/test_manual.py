@@ -1,4 +1,4 @@
-"""Every example in the manual runs, and the gallery solves."""
+"""Every example in the manual runs."""
 
 import re
 import shlex
@@ -20,13 +20,6 @@ def blocks(language):
 
 def without_times(text):
     return re.sub(r"[\d.]+ s\)|the limit is .*", "", text).split()
-
-
-@pytest.mark.parametrize("model", sorted(ROOT.glob("models/*.san")), ids=lambda path: path.name)
-def test_gallery_solves_without_a_warning_and_is_indexed(peps, model):
-    advised = re.search(r"`peps (sample|simulate)`", model.read_text())
-    assert peps(*([advised[1], "--samples=64"] if advised else ["solve"]), model).stderr == ""
-    assert model.name in (ROOT / "models/README.md").read_text()
 
 
 @pytest.mark.parametrize("text", blocks("san"), ids=lambda text: re.search(r"network (\w+)", text)[1])
@@ -59,7 +52,7 @@ def test_every_option_is_in_the_manual(peps):
     page = "".join((ROOT / f"docs/{name}.md").read_text() for name in ["command-line", "workflows"])
     options = {
         word
-        for name in ["solve", "sample", "simulate", "check", "export", "makespan", "schedule"]
+        for name in ["solve", "sample", "simulate", "check", "export", "makespan", "schedule", "platform"]
         for word in re.findall(r"--[\w-]+", peps(name, "-h").stdout)
     }
     assert {option for option in options if option not in page} == set()

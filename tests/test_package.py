@@ -157,7 +157,7 @@ def test_notebook_pictures_keep_text_as_text():
 
 
 def test_arrays_come_from_numpy():
-    model = peps.parse(
+    model = parse(
         """dialect modern; identifiers wear = {1};
         events loc fail (wear[at]); loc mend (1);
         network m (continuous) aut M[1..size(wear)] stt up to (down) fail stt down to (up) mend
@@ -172,12 +172,10 @@ def test_a_first_passage_is_plotted_and_phases_are_fitted():
     text = (
         "events loc end after {}; network n (continuous) aut A stt on to (off) end stt off results t = time_to(st A);"
     )
-    times, chances = (
-        peps.parse(text.format("erlang(k=2, mean=2)")).first_passage("st A == off").plot().lines[0].get_data()
-    )
+    times, chances = parse(text.format("erlang(k=2, mean=2)")).first_passage("st A == off").plot().lines[0].get_data()
     assert chances == pytest.approx(1 - (1 + times) * np.exp(-times), abs=1e-6)
     assert chances[-1] == pytest.approx(0.999)
-    fixed = peps.parse(text.format("2"), results={"p": "quantile(time_to(st A), 0.9)"})
+    fixed = parse(text.format("2"), results={"p": "quantile(time_to(st A), 0.9)"})
     found = fixed.solve(phases=8)["p"]
     assert np.isnan(found.error)
     assert found.value + found.change == pytest.approx(fixed.solve(phases=16)["p"].value)

@@ -102,7 +102,7 @@ def draw_stints(stints: pd.DataFrame, ax: Axes, **style: Any) -> PolyCollection:
     ax.add_collection(bars)
     ax.autoscale_view()
     ax.invert_yaxis()
-    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set(xlabel="time", ylabel="processor")
     return bars
 
@@ -114,9 +114,12 @@ def plot_run(stints: pd.DataFrame, ax: Axes | None) -> Axes:
 
 
 def plot_gantt(tasks: pd.DataFrame, ax: Axes | None) -> Axes:
+    from matplotlib.colors import LinearSegmentedColormap
+
     ax = axes(ax)
+    pale = LinearSegmentedColormap.from_list("pale", ["seashell", "darkorange"])  # So that black names show on it.
     bars = draw_stints(
-        tasks, ax, array=tasks["criticality"].fillna(0), cmap="Oranges", clim=(0, 1), edgecolor="0.4", linewidth=0.4
+        tasks, ax, array=tasks["criticality"].fillna(0), cmap=pale, clim=(0, 1), edgecolor="0.4", linewidth=0.4
     )
     ax.figure.colorbar(bars, ax=ax, label="criticality")
     heights = tasks["processor"] + 0.38 + 0.07 * (tasks.groupby("processor").cumcount() % 4)

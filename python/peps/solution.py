@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 class Result(NamedTuple):
     """The true value is within `error` of `value`: surely if it `is_proved`, and else with 95% confidence.
 
-    The derivatives, by parameter, have no proved bound. With fitted phases the error is NaN, and `change` is how much the
-    value moves when they are doubled.
+    The derivatives, by parameter, have no proved bound. With fitted phases the error is NaN, and `change` is how much
+    the value moves when they are doubled.
     """
 
     value: float

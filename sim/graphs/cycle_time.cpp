@@ -139,7 +139,7 @@ class Recurrence {
       if (seen_from[i] == root) {
         double time = 0;
         double rounds = 0;
-        for (const int member : std::ranges::subrange(std::ranges::find(path, i), path.end())) {
+        for (const int member : std::span(std::ranges::find(path, i), path.end())) {
           time += policy[member]->delay + activities_[member].mean;
           rounds += policy[member]->is_carried ? 1 : 0;
         }

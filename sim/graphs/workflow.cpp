@@ -80,7 +80,8 @@ std::vector<Dependency> WorkflowBuilder::resolve(const std::vector<Named>& named
   std::ranges::sort(
       found, {}, [](const Dependency& each) { return std::tuple(each.child, each.parent, -each.time, -each.bytes); });
   found.erase(
-      std::ranges::unique(found, {}, [](const Dependency& each) { return std::pair(each.child, each.parent); }).begin(),
+      std::unique(found.begin(), found.end(),
+                  [](const Dependency& a, const Dependency& b) { return a.child == b.child && a.parent == b.parent; }),
       found.end());
   return found;
 }
@@ -93,7 +94,8 @@ void WorkflowBuilder::sort() {
   std::vector<std::pair<int, std::span<const Dependency>>> path;
   const auto enter = [&](int task) {
     marks[task] = Mark::on_path;
-    path.emplace_back(task, std::ranges::equal_range(all, task, {}, &Dependency::child));
+    path.emplace_back(task, std::span(std::ranges::lower_bound(all, task, {}, &Dependency::child),
+                                      std::ranges::upper_bound(all, task, {}, &Dependency::child)));
   };
   for (int root = 0; root < std::ssize(marks); ++root) {
     if (marks[root] == Mark::unseen) enter(root);

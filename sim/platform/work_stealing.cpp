@@ -278,10 +278,11 @@ Policy work_stealing(const Settings& settings, const SampleOptions& options) {
               Thieves(pool, kernel, Divisible(pool, kernel, work, grain)).play();
             }};
   }
-  const auto graph = std::make_shared<const Graph>(
-      load_workflow(settings.path("workflow")),
-      MakespanOptions{
-          .platform = pool.platform, .durations = settings.law("durations", Law()).shape, .sampling = options});
+  MakespanOptions timing;
+  timing.platform = pool.platform;
+  timing.durations = settings.law("durations", Law()).shape;
+  timing.sampling = options;
+  const auto graph = std::make_shared<const Graph>(load_workflow(settings.path("workflow")), timing);
   const auto play = [=](Kernel& kernel) {
     std::vector<SampleRow> rows(graph->plan.rows());
     graph->plan.draw(kernel.number(), rows);
