@@ -97,7 +97,7 @@ Law ExpressionReader::read_law(const Syntax& delay, const Context& context) {
     for (const Syntax& each : array != nullptr ? std::span(array->children) : std::span(&value, 1))
       add(argument->children.size() > 1 ? (*argument)[0].text : "", each);
   }
-  const Law law = make_law(delay[0].kind == Kind::name ? delay[0].text : "fixed", arguments, delay.place);
+  Law law = make_law(delay[0].kind == Kind::name ? delay[0].text : "fixed", arguments, delay.place);
   if (!law.has_mean || !(law.mean > 0))
     throw InputError(delay.place, "a delay needs a positive mean", "add it, as in erlang(k=4, mean=0.5)");
   return law;

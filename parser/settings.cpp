@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
@@ -118,7 +119,7 @@ std::string Settings::text(std::string_view key, std::optional<std::string> usua
 }
 
 std::size_t Settings::choice(std::string_view key, std::span<const std::string> options) const {
-  return index_of_name(text(key, options[0]), options, key, table_->place(key));
+  return index_of_name(boost::to_lower_copy(text(key, options[0])), options, key, table_->place(key));
 }
 
 Law Settings::law(std::string_view key, std::optional<Law> usual) const {

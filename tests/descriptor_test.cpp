@@ -119,7 +119,9 @@ void expect_same_chains(unsigned count, Size shape) {
 
 TEST(Descriptor, MatchesTheReferenceOnRandomNetworks) { expect_same_chains(300, {.most_automata = 5}); }
 
-TEST(Descriptor, MatchesTheReferenceOnRandomDiscreteNetworks) { expect_same_chains(200, {.discrete = true}); }
+TEST(Descriptor, MatchesTheReferenceOnRandomDiscreteNetworks) {
+  expect_same_chains(200 / seed_divisor, {.discrete = true});
+}
 
 TEST(Descriptor, MatchesTheReferenceWhereRunsSplitIntoBlocks) {
   expect_same_chain(gallery("line.san", {{"K", 11}}));

@@ -17,7 +17,7 @@ Forecast play(const std::string& text, const Parameters& parameters = {},
 }
 
 std::string saved(const std::string& ending, const std::string& text) {
-  const std::string path = testing::TempDir() + testing::UnitTest::GetInstance()->current_test_info()->name() + ending;
+  std::string path = testing::TempDir() + testing::UnitTest::GetInstance()->current_test_info()->name() + ending;
   std::ofstream(path) << text;
   return path;
 }
@@ -90,7 +90,7 @@ TEST(Batch, StartsTheWorkedExampleWhenEachRuleShould) {
   const auto starts = [&](const std::string& rule) { return starts_of(play(scenario, {{"backfilling", rule}}), 5); };
   EXPECT_EQ(starts("none"), (std::vector<double>{0, 10, 20, 30, 30}));
   EXPECT_EQ(starts("conservative"), (std::vector<double>{0, 10, 20, 30, 0}));
-  EXPECT_EQ(starts("easy"), (std::vector<double>{0, 10, 25, 0, 0}));
+  EXPECT_EQ(starts("EASY"), (std::vector<double>{0, 10, 25, 0, 0}));
   EXPECT_EQ(play(scenario)["wait"].value, 7);
   EXPECT_DOUBLE_EQ(play(scenario)["utilisation"].value, 306.0 / 350);
 }

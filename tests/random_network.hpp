@@ -6,6 +6,13 @@
 
 namespace peps::test {
 
+/// Large discrete networks take minutes under sanitizers, so fewer are tried there.
+#ifdef __SANITIZE_ADDRESS__
+constexpr unsigned seed_divisor = 8;
+#else
+constexpr unsigned seed_divisor = 1;
+#endif
+
 struct Size {
   int most_automata = 4;
   int most_states = 4;  ///< Of an automaton.

@@ -1,6 +1,8 @@
 // Trajectories give the solver's answers, within their intervals.
 #include <algorithm>
 
+#include "../peps/lumping.hpp"
+#include "../sim/walker.hpp"
 #include "random_network.hpp"
 #include "reference.hpp"
 #include "statistics.hpp"
@@ -8,6 +10,37 @@
 
 namespace peps::test {
 namespace {
+
+void expect_exact_circuit(const Network& network, const std::vector<Expr>& watched) {
+  const Resources resources;
+  const Pulse pulse(resources, "");
+  const WalkPlan plan(network, watched, resources);
+  Evaluator<double> evaluate(network.expressions);
+  Walker walker(plan, 1, pulse);
+  for (int sample = 0; sample < 3; ++sample) {
+    for (walker.begin(sample); walker.steps() < 100 && walker.step(infinity);) {
+      for (std::size_t i = 0; i < watched.size(); ++i)
+        ASSERT_NEAR(walker[i], evaluate(watched[i], [&](int automaton) { return 1.0 * walker.state()[automaton]; }),
+                    1e-14 * std::abs(walker[i]));
+    }
+  }
+}
+
+TEST(Simulate, KeepsExpressionsAsAPlainEvaluationGivesThem) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    RandomNetwork random(seed, {});
+    const std::vector<Expr> watched{random.fraction(), random.fraction(), random.condition()};
+    expect_exact_circuit(random.network, watched);
+  }
+  for (const std::string name : {"two_choices", "central_server", "striped_files", "diffusion", "cluster"}) {
+    SCOPED_TRACE(name);
+    const Network written = load(PEPS_MODELS "/" + name + ".san").network();
+    const Network network = lump(written).network.value_or(written);
+    std::vector<Expr> watched;
+    for (const Measure& measure : network.measures) watched.push_back(measure.function);
+    expect_exact_circuit(network, watched);
+  }
+}
 
 TEST(Simulate, AgreesWithTheSolverOnLargeNumbersOfRandomNetworks) {
   int compared = 0;

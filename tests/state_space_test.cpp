@@ -48,7 +48,7 @@ void expect_same_structure(const Network& network) {
 }
 
 TEST(Check, FindsTheStructureOfRandomNetworks) {
-  for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 400 / seed_divisor && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     expect_same_structure(RandomNetwork(seed, {.discrete = seed % 4 == 0}).network);
   }

@@ -24,6 +24,7 @@ def expect_working_install(requirement, folder):
         "CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or "",
         "CCACHE_BASEDIR": str(folder),
         "TMPDIR": str(folder),
+        "CXX": os.environ.get("CXX", "c++"),
         "SKBUILD_BUILD_DIR": "build",
     }
     run(environment / "bin/pip", "install", "--no-compile", requirement, env={**os.environ, **cached})

@@ -57,6 +57,12 @@ TEST(Workflow, ReadsTablesAsSpreadsheetsSaveThem) {
   EXPECT_TRUE(table("task,duration,law\na,4,gamma(cv=0.5)").tasks[0].shape == shape("erlang(4)"));
 }
 
+TEST(Workflow, FindsATaskInAnyLetterCaseAndKeepsALinkedSum) {
+  const Workflow read = parse_workflow({"a.csv", "task,time,after\nFetch,1,\nsum,2,FETCH:4"});
+  ASSERT_EQ(read.dependencies.size(), 1);
+  EXPECT_EQ(read.dependencies[0].time, 4);
+}
+
 TEST(Workflow, TakesANegativeDurationAsZeroWithAWarning) {
   const Workflow workflow = table("task,duration\na,-1.5\nb,2");
   EXPECT_EQ(workflow.tasks[0].duration, 0);
@@ -75,6 +81,8 @@ TEST(Workflow, NamesThePlaceAndTheCauseOfAFault) {
   refuses("a.csv", "task,time,follows\na,1,", {"'follows'"});
   refuses("a.csv", "task,time,after\na,1,\nb,1,\nc,1,a,b", {"a.csv:4", "quotes"});
   refuses("a.csv", "task;time\na;1,500", {"thousands"});
+  refuses("a.csv", "task,time\na,1\nb,2\nTotal:,3", {"a.csv:4", "sum of other rows"});
+  refuses("a.csv", "task,time,after\nab,1,\nAB,2,\nc,3,Ab", {"a.csv:4", "'Ab'"});
   refuses("a.csv", "task,time\na,3 days", {"unit"});
   refuses("a.csv", "task,time,law\na,3,exponential(2)", {"mean 2"});
   refuses("a.json", "{\n\"workflow\": [,", {"a.json:2", "JSON"});

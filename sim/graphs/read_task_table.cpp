@@ -2,7 +2,8 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string.hpp>
-#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "../../parser/law_text.hpp"
 #include "../../parser/parameters.hpp"
@@ -20,6 +21,12 @@ const Spreadsheet::Names parent_names{"predecessors", "predecessor",  "parents",
 const Spreadsheet::Names carried_names{"previous", "previous round"};
 const Spreadsheet::Names remark_names{"note", "notes", "comment", "comments", "description"};
 
+bool is_total(std::string_view name) {
+  if (name.ends_with(':')) name.remove_suffix(1);
+  return std::ranges::any_of(std::array<std::string_view, 4>{"total", "subtotal", "grand total", "sum"},
+                             [&](std::string_view word) { return boost::iequals(name, word); });
+}
+
 class Reader {
  public:
   Reader(const Text& text, WorkflowBuilder& builder) : table_(text, task_names), builder_(builder) {
@@ -29,11 +36,20 @@ class Reader {
   void read() {
     check_header();
     for (const Spreadsheet::Row& row : table_.rows()) add_task(row);
+    std::unordered_set<std::string> linked;
     for (const Spreadsheet::Row& row : table_.rows()) {
-      for (const auto& [parent, time] : tasks_in(row, parents_))
+      for (const auto& [parent, time] : tasks_in(row, parents_)) {
         builder_.add_dependency(parent, row.cells[name_], 0, time, row.place);
+        if (is_total(parent)) linked.insert(parent);
+        if (is_total(row.cells[name_])) linked.insert(row.cells[name_]);
+      }
       for (const auto& [parent, time] : tasks_in(row, carried_))
         builder_.add_carried(parent, row.cells[name_], row.place);
+    }
+    for (const Spreadsheet::Row& row : table_.rows()) {
+      if (is_total(row.cells[name_]) && !linked.contains(row.cells[name_]))
+        builder_.refuse(row.place, fmt::format("'{}' looks like the sum of other rows", row.cells[name_]),
+                        "delete the row; or if it is a task, rename it");
     }
   }
 
@@ -64,6 +80,8 @@ class Reader {
   void add_task(const Spreadsheet::Row& row) {
     const std::string& name = row.cells[name_];
     if (name.empty()) builder_.refuse(row.place, "this row names no task");
+    if (const auto [known, is_new] = spellings_.try_emplace(boost::to_lower_copy(name), name); !is_new)
+      known->second.clear();
     std::vector<double> times;
     for (const std::size_t column : times_) {
       const std::optional<double> time = table_.number(row.cells[column], row.place);
@@ -84,6 +102,13 @@ class Reader {
     builder_.add_task(name, duration, law, std::move(times), row.place);
   }
 
+  // In any letter case, if only one task is so called. Empty if there is none.
+  [[nodiscard]] std::string task_called(const std::string& name) const {
+    if (builder_.has(name)) return name;
+    const auto found = spellings_.find(boost::to_lower_copy(name));
+    return found == spellings_.end() ? "" : found->second;
+  }
+
   // As in `a; b`, or `a b` where that is no task's name. `a:18` gives the time of the transfer.
   [[nodiscard]] std::vector<std::pair<std::string, double>> tasks_in(const Spreadsheet::Row& row, Column column) const {
     std::vector<std::pair<std::string, double>> found;
@@ -94,10 +119,11 @@ class Reader {
       return parts;
     };
     const auto add = [&](const std::string& item) {
-      const std::size_t colon = builder_.has(item) ? std::string::npos : item.rfind(':');
+      const std::size_t colon = task_called(item).empty() ? item.rfind(':') : std::string::npos;
       const std::optional<double> time = colon != std::string::npos ? number_in(item.substr(colon + 1)) : 0;
-      if (!time || !builder_.has(item.substr(0, colon))) return false;
-      found.emplace_back(item.substr(0, colon), *time);
+      std::string task = task_called(item.substr(0, colon));
+      if (!time || task.empty()) return false;
+      found.emplace_back(std::move(task), *time);
       return true;
     };
     const std::string text = cell(row, column);
@@ -118,6 +144,7 @@ class Reader {
   Column parents_ = table_.column(parent_names);
   Column carried_ = table_.column(carried_names);
   std::vector<std::size_t> times_;
+  std::unordered_map<std::string, std::string> spellings_;  // By lower case.
 };
 
 }  // namespace
