@@ -18,8 +18,7 @@ struct Packing {
 
   double run;       // The mean number of states that differ only in the last automaton.
   double overhead;  // The descriptor's size over the number of states.
-
-  double blocks;  // For each state.
+  double blocks;    // For each state.
 
   explicit Packing(const StateSpace& space)
       : run(space.size() / space.diagram().count_prefixes(space.reachable()).back()) {
@@ -29,7 +28,7 @@ struct Packing {
   }
 
   [[nodiscard]] double time() const {
-    return 1 + 0.5 / std::sqrt(std::max(1.0, run / pack_size)) + 4 * overhead + 10 * blocks;
+    return 1 + 0.5 / std::sqrt(std::max(1.0, run / pack_size)) + 10 * (overhead + blocks);
   }
 };
 
@@ -90,7 +89,6 @@ int best_rotation(const StateSpace& space, Use use, const Resources& resources) 
     try {
       const Network rotated = rotate(space.network(), first);
       const double time = Packing(StateSpace(rotated, trial)).time();
-
       if (time < least) std::tie(best, least) = std::pair(first, time);
     } catch (const LimitError&) {
       continue;  // Its diagram is too large for it to be a good order.
