@@ -51,7 +51,11 @@ LARGE = [
 class Run:
     seconds: float
     peak_bytes: int
-    answer: dict[str, Any]
+    output: bytes
+
+    @property
+    def answer(self) -> Any:
+        return json.loads(self.output.splitlines()[-1])
 
 
 def timed(command: list[str], limit: float) -> Run | None:
@@ -65,7 +69,7 @@ def timed(command: list[str], limit: float) -> Run | None:
         timer.cancel()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
-    return Run(seconds, 1024 * usage.ru_maxrss, json.loads(output.splitlines()[-1])) if status == 0 else None
+    return Run(seconds, 1024 * usage.ru_maxrss, output) if status == 0 else None
 
 
 def solve(arguments: str, limit: float = 600) -> Run | None:

@@ -12,14 +12,22 @@
 namespace peps {
 namespace {
 
-Place place_of(const std::shared_ptr<const Source>& source, toml::source_position position) {
-  if (!position) return {};
-  const std::string_view text = source->text;
-  std::size_t offset = text.starts_with("\uFEFF") ? 3 : 0;
-  for (toml::source_index line = 1; line < position.line && text.find('\n', offset) != std::string_view::npos; ++line)
-    offset = text.find('\n', offset) + 1;
-  return {source, std::min(offset + position.column - 1, text.size())};
-}
+// A source, with where each line starts.
+struct Lined {
+  explicit Lined(Source whole) : source(std::make_shared<const Source>(std::move(whole))) {
+    const std::string_view text = source->text;
+    starts = {text.starts_with("\uFEFF") ? 3U : 0U};
+    for (std::size_t end = 0; (end = text.find('\n', end)) != std::string_view::npos;) starts.push_back(++end);
+  }
+
+  [[nodiscard]] Place place(toml::source_position position) const {
+    if (!position) return {};
+    return {source, starts[std::min<std::size_t>(position.line, starts.size()) - 1] + position.column - 1};
+  }
+
+  std::shared_ptr<const Source> source;
+  std::vector<std::size_t> starts;
+};
 
 void assign(toml::node& node, std::string_view path, const Parameter& parameter) {
   const std::string_view key = path.substr(0, path.find('.'));
@@ -44,25 +52,25 @@ void assign(toml::node& node, std::string_view path, const Parameter& parameter)
 }  // namespace
 
 struct Settings::Table {
-  std::shared_ptr<const Source> source;
+  std::shared_ptr<const Lined> text;
   std::shared_ptr<const toml::table> root;
   const toml::table* table;
 
   [[nodiscard]] Place place(std::string_view key) const {
     const toml::node* const node = table->get(key);
-    return place_of(source, (node != nullptr ? node : table)->source().begin);
+    return text->place((node != nullptr ? node : table)->source().begin);
   }
 };
 
 Settings::Settings(Source source, const Parameters& parameters) {
   require_text(source);
-  const auto text = std::make_shared<const Source>(std::move(source));
+  const auto text = std::make_shared<const Lined>(std::move(source));
   try {
-    const auto root = std::make_shared<toml::table>(toml::parse(text->text));
+    const auto root = std::make_shared<toml::table>(toml::parse(text->source->text));
     for (const Parameter& parameter : parameters) assign(*root, parameter.name, parameter);
     table_ = std::make_shared<Table>(Table{text, root, root.get()});
   } catch (const toml::parse_error& error) {
-    throw InputError(place_of(text, error.source().begin), error.description(),
+    throw InputError(text->place(error.source().begin), error.description(),
                      "this is TOML: text goes in quotes, and numbers have a decimal point");
   }
 }
@@ -130,7 +138,7 @@ Law Settings::law(std::string_view key, std::optional<Law> usual) const {
 
 std::string Settings::path(std::string_view key) const {
   const std::filesystem::path found =
-      std::filesystem::path(table_->place(key).source ? table_->source->name : "").parent_path() / text(key);
+      std::filesystem::path(table_->place(key).source ? table_->text->source->name : "").parent_path() / text(key);
   if (std::error_code ignored; !std::filesystem::exists(found, ignored))
     refuse(key, fmt::format("names {}, which does not exist", found.string()));
   return found;
@@ -140,7 +148,7 @@ std::vector<Settings> Settings::tables(std::string_view key) const {
   std::vector<Settings> found;
   const auto add = [&](const toml::node& node) {
     if (!node.is_table()) refuse(key, "must be a table", fmt::format("write [[{}]] above its keys", key));
-    found.push_back(Settings(std::make_shared<Table>(Table{table_->source, table_->root, node.as_table()})));
+    found.push_back(Settings(std::make_shared<Table>(Table{table_->text, table_->root, node.as_table()})));
   };
   const toml::node* const node = table_->table->get(key);
   if (node != nullptr && !node->is_array()) add(*node);
@@ -151,7 +159,7 @@ std::vector<Settings> Settings::tables(std::string_view key) const {
 
 void Settings::allow(const std::vector<std::string>& keys) const {
   for (const auto& [key, value] : *table_->table)
-    index_of_name(key.str(), keys, "key", place_of(table_->source, key.source().begin));
+    index_of_name(key.str(), keys, "key", table_->text->place(key.source().begin));
 }
 
 }  // namespace peps

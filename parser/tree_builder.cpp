@@ -47,7 +47,7 @@ void fail(const TreeBuilder& tree, const char* at, const char* last, std::string
     fix = "retype it in plain ASCII, and save the file as UTF-8";
   }
   // What is missing at the end of a line is reported there, not at the start of the next.
-  const std::string_view gap(tree.end_of_token, at);
+  const std::string_view gap(std::min(tree.end_of_token, at), at);  // A token may have been read and given back.
   const std::size_t next_line = std::min(gap.find_first_of("\r\n/"), gap.size());
   if (expected == "';'" && next_line < gap.size() && gap.find_first_of(")]", next_line) == std::string_view::npos) {
     at = tree.end_of_token + (gap.substr(0, next_line).find_last_not_of(" \t") + 1);

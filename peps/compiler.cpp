@@ -99,6 +99,10 @@ class Builder {
         for (const Mover& mover : movers_[level]) follow(mover, transitions_.advance(mover.term, level, state));
         if (events == Events::all) follow({{}, at.states, at.first, {}}, transitions_.start(level, state));
       }
+      constexpr std::size_t many = 32;  // Then it pays to drop early those that will come to nothing.
+      if (next.size() > many)
+        std::erase_if(next,
+                      [&](const Mover& mover) { return !transitions_.completes(mover.term, diagram_, edge.child); });
       if (events == Events::all || !next.empty()) {
         walk({edge.child, moving, at.first + diagram_.offset(edge, state)}, events, stop, visit);
       }

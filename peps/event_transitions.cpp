@@ -81,7 +81,12 @@ class EventTransitions final : public Transitions {
     }
     roots_[index] = intern(root);
     const Wake wake = wake_of(root);
-    starts_[wake.level].add(wake.states, index);
+    std::vector<Range> sources{wake.states};
+    if (wake.level == parties[0].level && parties[0].arcs.size() > 1) {
+      sources.clear();
+      for (const Arc& arc : parties[0].arcs) sources.push_back(arc.from);
+    }
+    for (const Range states : merged(std::move(sources))) starts_[wake.level].add(states, index);
   }
 
   [[nodiscard]] Wake wake_of(const Residual& residual) const {

@@ -12,6 +12,7 @@ Explorer::Explorer(const Network& network, Diagram& diagram, const Resources& re
       events_(network.events.size()),
       most_states_(most_states),
       drafts_(network.automata.size()),
+      links_(network.automata.size()),
       everything_(diagram.everything()) {
   for (const std::vector<Set>& nodes : diagram.nodes_by_level(everything_)) full_.push_back(nodes[0]);
 }
@@ -159,24 +160,42 @@ Set Explorer::saturate(Set within, Set set, Mode mode) {
   });
 }
 
+void Explorer::link(Set within) {
+  const int level = diagram_.level(within);
+  Links& links = links_[level];
+  const auto reach = [&](int state) {
+    while (std::ssize(links.unlinked) <= state) links.unlinked.push_back(static_cast<int>(links.unlinked.size()));
+    links.last_into.resize(links.unlinked.size(), Links::none);
+  };
+  const auto next_unlinked = [&, &unlinked = links.unlinked](int state) {
+    while (unlinked[state] != state) state = unlinked[state] = unlinked[unlinked[state]];
+    return state;
+  };
+  reach(diagram_.edges(within).back().states.last + 1);
+  for (const Diagram::Edge& edge : diagram_.edges(within)) {
+    for (int state = edge.states.first; (state = next_unlinked(state)) <= edge.states.last;) {
+      tick();
+      links.unlinked[state] = state + 1;
+      for (const Step& step : transitions_->start(level, state)) {
+        reach(step.target);
+        const std::size_t before = std::exchange(links.last_into[step.target], links.all.size());
+        links.all.push_back({state, step.next, before});
+      }
+    }
+  }
+}
+
 Set Explorer::finish_backward(Set within, Mode mode) {
   const int level = diagram_.level(within);
-  if (mode == Mode::closure && !drafts_[level].queue.empty() && !links_.contains(within)) {
-    std::vector<Link>& links = links_[within];
-    diagram_.for_each_child(within, [&](int state, const Diagram::Edge&) {
-      tick();
-      for (const Step& step : transitions_->start(level, state)) links.push_back({step.target, state, step.next});
-    });
-    std::ranges::stable_sort(links, {}, &Link::target);
-  }
+  if (mode == Mode::closure && !drafts_[level].queue.empty() && linked_.insert(within).second) link(within);
   return finish(level, mode, [&](int state) {
-    const std::vector<Link>& links = links_.at(within);
-    for (auto link = std::ranges::lower_bound(links, state, {}, &Link::target);
-         link != links.end() && link->target == state; ++link) {
-      const Set sources = diagram_.child(within, link->source);
+    const Links& links = links_[level];
+    for (std::size_t i = links.last_into[state]; i != Links::none; i = links.all[i].before) {
+      const Links::Link& link = links.all[i];
+      const Set sources = diagram_.child(within, link.source);
       const std::vector<Set>& known = drafts_[level].children;
-      if (static_cast<std::size_t>(link->source) < known.size() && known[link->source] == sources) continue;
-      add(level, link->source, unfire(link->next, sources, known[state], mode));
+      if (sources == (link.source < std::ssize(known) ? known[link.source] : Set::empty)) continue;
+      add(level, link.source, unfire(link.next, sources, known[state], mode));
     }
   });
 }
@@ -244,20 +263,6 @@ Set Explorer::find_faults(Term term, Set set) {
   });
 }
 
-bool Explorer::completes(Term term, Set set) {
-  if (is_final(term)) return true;
-  return completes_.get({word(term), word(set)}, [&] {
-    const int level = diagram_.level(set);
-    bool found = false;
-    diagram_.for_each_child(set, transitions_->support(term, level), [&](int state, const Diagram::Edge& edge) {
-      tick();
-      found = found || std::ranges::any_of(transitions_->advance(term, level, state),
-                                           [&](const Step& step) { return completes(step.next, edge.child); });
-    });
-    return found;
-  });
-}
-
 std::vector<bool> Explorer::fires(Set set) {
   std::vector<bool> found(events_);
   const std::vector<std::vector<Set>> nodes = diagram_.nodes_by_level(set);
@@ -265,7 +270,8 @@ std::vector<bool> Explorer::fires(Set set) {
     for (const Set node : nodes[level]) {
       diagram_.for_each_child(node, [&](int state, const Diagram::Edge& edge) {
         for (const Step& step : transitions_->start(level, state)) {
-          found[step.event] = found[step.event] || completes(step.next, edge.child);
+          tick();
+          found[step.event] = found[step.event] || transitions_->completes(step.next, diagram_, edge.child);
         }
       });
     }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "diagram.hpp"
 #include "resources.hpp"
@@ -59,10 +59,18 @@ class Explorer {
     std::deque<int> queue;
   };
 
-  struct Link {
-    int target;
-    int source;
-    Term next;
+  // The first steps from one automaton's states, by target. They are found as states are met.
+  struct Links {
+    static constexpr std::size_t none = SIZE_MAX;
+    struct Link {
+      int source;
+      Term next;
+      std::size_t before;  // The last that was found with the same target.
+    };
+
+    std::vector<Link> all;
+    std::vector<std::size_t> last_into;  // By state.
+    std::vector<int> unlinked;           // By state: itself, or if it has been met a later one to try.
   };
 
   void tick();
@@ -72,12 +80,13 @@ class Explorer {
   Set finish(int level, Mode mode, const Extend& extend);
   Set finish_forward(Set within, Mode mode);
   void follow(const Step& step, Set within, Set child, Mode mode);
+  void link(Set within);
   Set finish_backward(Set within, Mode mode);
   Set saturate(Set within, Set set, Mode mode);
   Set fire(Term term, Set within, Set set, Mode mode);
   Set unfire(Term term, Set within, Set set, Mode mode);
   Set find_faults(Term term, Set set);
-  bool completes(Term term, Set set);
+
   bool leads(Term term, int level, const State& from, const State& to);
 
   Diagram& diagram_;
@@ -91,17 +100,17 @@ class Explorer {
   double found_ = 0;  // A lower bound on the reachable states.
   std::uint64_t ticks_ = 0;
   std::uint64_t ticks_over_ = 0;
-  std::vector<Draft> drafts_;
+  std::vector<Draft> drafts_;  // By level.
+  std::vector<Links> links_;   // By level.
   Set everything_;
-  std::vector<Set> full_;                             // By level: all states of the automata from there on.
-  std::unordered_map<Set, std::vector<Link>> links_;  // The first steps from a node's states, sorted by target.
+  std::vector<Set> full_;  // By level: all states of the automata from there on.
+  std::unordered_set<Set> linked_;
   Memo<2, Set> selected_;
   Memo<3, Set> forward_;
   Memo<3, Set> backward_;
   Memo<4, Set> fired_;
   Memo<4, Set> unfired_;
   Memo<2, Set> faulty_;
-  Memo<2, bool> completes_;
 };
 
 }  // namespace peps

@@ -107,6 +107,22 @@ class SlotSum {
 
 }  // namespace
 
+std::optional<Confinement> confinement_of(const Event& event, const Network& network) {
+  constexpr int few = 16;
+  for (const auto& [automaton, arcs] : event.participants) {
+    const int size = network.automata[automaton].size;
+    if (size < few || std::ranges::any_of(arcs, [](const Arc& arc) { return arc.from.size() > few; })) continue;
+    std::vector<Range> sources;
+    for (const Arc& arc : arcs) sources.push_back(arc.from);
+    Confinement found{automaton, {}};
+    for (const Range range : merged(std::move(sources))) {
+      for (int state = range.first; state <= range.last; ++state) found.states.push_back(state);
+    }
+    if (std::ssize(found.states) * few <= size) return found;
+  }
+  return std::nullopt;
+}
+
 Expr firing_rate(const Event& event, const Network& network, Expressions& pool) {
   return event.participants.empty() ? Expr::zero : continuous_rate(network, event, pool).value;
 }
@@ -114,12 +130,26 @@ Expr firing_rate(const Event& event, const Network& network, Expressions& pool) 
 Measure firing_rate(const Network& network, std::span<const int> events, Expressions& pool) {
   std::vector<Expr> rates;
   int roundings = 0;
+  std::map<int, RangeSum> confined;  // By automaton. Each state then evaluates only its own events.
   for (const int event : events) {
     if (network.events[event].participants.empty()) continue;
     const Rounded rate = network.discrete ? SlotSum(network, event, pool).total()
                                           : continuous_rate(network, network.events[event], pool);
-    rates.push_back(rate.value);
     roundings = std::max(roundings, rate.roundings);
+    constexpr std::size_t many = 128;
+    const std::optional<Confinement> found =
+        events.size() > many && !network.discrete ? confinement_of(network.events[event], network) : std::nullopt;
+    if (!found) {
+      rates.push_back(rate.value);
+      continue;
+    }
+    const Expr position = pool.variable(found->automaton, network.automata[found->automaton].size);
+    RangeSum& sum = confined.try_emplace(found->automaton, pool, position).first->second;
+    for (const int state : found->states) sum.add({state, state}, rate.value);
+  }
+  for (const int of_terms = roundings; auto& [automaton, sum] : confined) {
+    rates.push_back(sum.total());
+    roundings = std::max(roundings, of_terms + sum.roundings());
   }
   for (; rates.size() > 1; ++roundings) {  // Pairwise, so that roundings grow with the logarithm of the count.
     for (std::size_t i = 0; i < rates.size(); i += 2) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <random>
+#include <unordered_map>
 
 #include "fault.hpp"
 

@@ -4,30 +4,6 @@
 
 namespace peps {
 
-void RangeIndex::add(Range range, int item) {
-  if (range.size() <= 0) return;
-  hull_ = {std::min(hull_.first, range.first), std::max(hull_.last, range.last)};
-  if (range.size() == 1) {
-    points_.emplace_back(range.first, item);
-  } else {
-    ranges_.emplace_back(range, item);
-  }
-}
-
-void RangeIndex::finish() { std::ranges::sort(points_); }
-
-Few<int> RangeIndex::at(int state) const {
-  Few<int> items;
-  for (auto point = std::ranges::lower_bound(points_, std::pair(state, 0));
-       point != points_.end() && point->first == state; ++point) {
-    items.push_back(point->second);
-  }
-  for (const auto& [range, item] : ranges_) {
-    if (range.contains(state)) items.push_back(item);
-  }
-  return items;
-}
-
 Transitions::Transitions(const Network& network, Detail detail)
     : pool_(network.expressions), detail_(detail), wakes_(static_cast<std::size_t>(Term::first_open)) {
   for (const Automaton& automaton : network.automata) sizes_.push_back(automaton.size);
@@ -60,6 +36,19 @@ Steps Transitions::advance(Term term, int level, int state) {
     Steps steps;
     expand(term, {level, state, -1, steps});
     return steps;
+  });
+}
+
+bool Transitions::completes(Term term, const Diagram& diagram, Set set) {
+  if (is_final(term)) return true;
+  return completes_.get({word(term), word(set)}, [&] {
+    const int level = diagram.level(set);
+    bool found = false;
+    diagram.for_each_child(set, support(term, level), [&](int state, const Diagram::Edge& edge) {
+      found = found || std::ranges::any_of(advance(term, level, state),
+                                           [&](const Step& step) { return completes(step.next, diagram, edge.child); });
+    });
+    return found;
   });
 }
 
@@ -101,7 +90,8 @@ bool Transitions::multiply_pending(Progress& progress, Rate& rate, const Cursor&
 }
 
 std::size_t Transitions::bytes() const {
-  return pool_.bytes() + term_bytes_ + known_steps_.capacity() * sizeof(Step) + started_.bytes() + advanced_.bytes();
+  return pool_.bytes() + term_bytes_ + known_steps_.capacity() * sizeof(Step) + started_.bytes() + advanced_.bytes() +
+         completes_.bytes();
 }
 
 }  // namespace peps

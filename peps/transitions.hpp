@@ -11,13 +11,11 @@
 #include <memory>
 #include <vector>
 
+#include "diagram.hpp"
 #include "evaluator.hpp"
-#include "network.hpp"
+#include "range_index.hpp"
 
 namespace peps {
-
-template <class T>
-using Few = boost::container::small_vector<T, 4>;
 
 /// A positive rate, with the number of roundings that part it from the exact sum or product that it stands for.
 struct Rate {
@@ -57,21 +55,6 @@ using Steps = boost::container::small_vector<Step, 8>;
 /// Whether rates matter, or only which moves exist. The latter makes far fewer terms.
 enum class Detail : std::uint8_t { moves, rates };
 
-/// Finds the items whose range holds a state.
-class RangeIndex {
- public:
-  void add(Range range, int item);
-  /// Call it after the last `add`.
-  void finish();
-  [[nodiscard]] Few<int> at(int state) const;
-  [[nodiscard]] Range hull() const { return hull_; }
-
- private:
-  std::vector<std::pair<int, int>> points_;
-  std::vector<std::pair<Range, int>> ranges_;
-  Range hull_{INT_MAX, -1};
-};
-
 class Transitions {
  public:
   Transitions(const Transitions&) = delete;
@@ -89,6 +72,9 @@ class Transitions {
     const Wake& wake = wakes_[static_cast<std::size_t>(term)];
     return wake.level == level ? wake.states : Range{0, sizes_[level] - 1};
   }
+
+  /// Whether `term` goes on to a whole move from some member of `set`. Every call must give the same diagram.
+  bool completes(Term term, const Diagram& diagram, Set set);
 
   /// Whether any step so far led to `Term::faulty`.
   [[nodiscard]] bool saw_fault() const { return saw_fault_; }
@@ -156,6 +142,7 @@ class Transitions {
   std::vector<Step> known_steps_;
   Memo<2, Range> started_;
   Memo<2, Range> advanced_;
+  Memo<2, bool> completes_;
   bool saw_fault_ = false;
 };
 

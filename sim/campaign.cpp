@@ -162,6 +162,7 @@ std::vector<Solution> Campaign::solutions() const {
                          .warnings = network_.warnings,
                          .effort = {{"trajectories"}}});
   }
+  tally_.value().require_values(network_, solutions);
   return solutions;
 }
 

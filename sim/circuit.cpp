@@ -2,7 +2,8 @@
 
 namespace peps {
 
-Circuit::Circuit(const Wiring& wiring) : wiring_(wiring), evaluate_(wiring.network.expressions) {
+Circuit::Circuit(const Wiring& wiring)
+    : wiring_(wiring), evaluate_(wiring.network.expressions), outputs_(wiring.outputs) {
   for (const Wiring::Gate& gate : wiring.gates)
     cells_.push_back({gate, wiring.users[cells_.size()], wiring.ends[cells_.size()]});
   for (const std::size_t width : wiring.widths) due_.push_back({std::vector<std::uint32_t>(width + 1)});

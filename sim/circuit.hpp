@@ -61,9 +61,12 @@ class Circuit {
 
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] double operator[](std::size_t output) const {
-    const auto [gate, scale] = wiring_.outputs[output];
+    const auto [gate, scale] = outputs_[output];
     return scale * cells_[gate].value + 0.0;
   }
+
+  /// Gives a value to an output that was wired as zero.
+  void put(std::size_t output, double value) { outputs_[output].scale = value; }
 
   /// Any expression, from scratch.
   double evaluate(Expr e);
@@ -128,6 +131,7 @@ class Circuit {
 
   const Wiring& wiring_;
   Evaluator<double> evaluate_;
+  std::vector<Wiring::Output> outputs_;
   State state_;
   std::vector<Cell> cells_;
   std::vector<Due> due_;  // By depth.

@@ -68,6 +68,7 @@ class Sampler {
     for (std::uint64_t total = options_.samples.value_or(options_.precision ? 1000 : SampleOptions::usual_samples);;) {
       extend(tally, total);
       solution.results = tally.estimate(network_, column_of);
+      tally.require_values(network_, {&solution, 1});
       check_boundaries(network_, solution, SolveOptions().tolerance);
       double excess = 0;
       for (std::size_t i = 0; i < solution.results.size() && options_.precision; ++i)

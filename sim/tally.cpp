@@ -6,6 +6,7 @@
 #include <boost/math/distributions/students_t.hpp>
 
 #include "../peps/evaluator.hpp"
+#include "../solvers/gaps.hpp"
 
 namespace peps {
 
@@ -133,14 +134,19 @@ std::vector<Result> Tally::estimate(const Network& network, std::span<const std:
     }));
     result.name = query.name;
     const bool is_endless = std::ranges::any_of(columns, [&](std::size_t column) { return std::isinf(sum(column)); });
-    if (std::isnan(result.value) || std::isinf(result.error) || (std::isinf(result.value) && !is_endless)) {
-      throw LimitError(
-          query.place,
-          fmt::format("'{}' is undefined on these {} samples", query.name, format_count(static_cast<double>(count_))),
-          "it may divide by something, or lie in a tail, too rare to have been seen; take more samples");
-    }
+    if (std::isinf(result.error) || (!std::isfinite(result.value) && !is_endless))
+      result.value = result.error = undefined;
   }
   return results;
+}
+
+void Tally::require_values(const Network& network, std::span<Solution> solutions) const {
+  const Query* const query = warn_of_gaps(network, solutions);
+  if (query == nullptr) return;
+  throw LimitError(
+      query->place,
+      fmt::format("'{}' is undefined on these {} samples", query->name, format_count(static_cast<double>(count_))),
+      "it may divide by something, or lie in a tail, too rare to have been seen; take more samples");
 }
 
 }  // namespace peps

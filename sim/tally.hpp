@@ -40,8 +40,11 @@ class Tally {
   [[nodiscard]] Result estimate(std::span<const std::size_t> columns, const Formula& formula) const;
   [[nodiscard]] Result estimate(std::size_t column) const;
 
-  /// A network's queries, where measure `m` is in column `column_of[m]`.
+  /// A network's queries, where measure `m` is in column `column_of[m]`. Those that the samples do not settle are
+  /// undefined.
   [[nodiscard]] std::vector<Result> estimate(const Network& network, std::span<const std::size_t> column_of) const;
+  /// Throws `LimitError` if a query is undefined at all times, and warns of one that is at some.
+  void require_values(const Network& network, std::span<Solution> solutions) const;
 
  private:
   static constexpr std::size_t groups = 256;

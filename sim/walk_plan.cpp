@@ -2,13 +2,11 @@
 
 #include <map>
 
-#include "../peps/firing_rate.hpp"
-
 namespace peps {
 namespace {
 
 // A count of replicas cannot leave its range on a real trajectory, so rates need not read it for that.
-void trust_counters(Network& network) {
+Network& with_trusted_counters(Network& network) {
   std::vector<bool> is_counter(network.automata.size());
   for (const ReplicaGroup& group : network.groups)
     std::fill_n(is_counter.begin() + group.first_counter, group.states, true);
@@ -18,13 +16,13 @@ void trust_counters(Network& network) {
         arcs[0].from = {0, network.automata[automaton].size - 1};
     }
   }
+  return network;
 }
 
-std::vector<Expr> with_rates(Network& network, std::vector<Expr> outputs) {
-  if (!network.discrete) trust_counters(network);
-  for (const Event& event : network.events) {
-    if (!network.discrete) outputs.push_back(firing_rate(event, network, network.expressions));
-  }
+std::vector<Expr> with_rates(const Rosters& rosters, std::vector<Expr> outputs) {
+  const std::size_t watched = outputs.size();
+  outputs.resize(watched + rosters.rates.size(), Expr::zero);
+  for (const int event : rosters.wired) outputs[watched + event] = rosters.rates[event];
   return outputs;
 }
 
@@ -63,7 +61,8 @@ WalkPlan::WalkPlan(Network written, std::vector<Expr> outputs, const Resources& 
       start(network, resources),
       watched(outputs.size()),
       slots(network.discrete ? plan_slots(network) : SlotPlan()),
-      wiring(network, with_rates(network, std::move(outputs))) {
+      rosters(with_trusted_counters(network)),
+      wiring(network, with_rates(rosters, std::move(outputs))) {
   shapes = {{Shape::Base::exponential}};
   std::map<Shape, std::uint32_t> numbers;
   RoutineWriter writer(wiring);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "roster.hpp"
 #include "routine.hpp"
 #include "slots.hpp"
 #include "start.hpp"
@@ -26,7 +27,8 @@ struct WalkPlan {
     std::vector<Way> wide;
   };
 
-  /// The circuit's outputs are the `watched` expressions, and then in continuous time each event's rate.
+  /// The circuit's outputs are the `watched` expressions, and then in continuous time each event's rate, which
+  /// for one on a roster is put there.
   WalkPlan(Network written, std::vector<Expr> outputs, const Resources& resources);
   WalkPlan(const WalkPlan&) = delete;
   WalkPlan& operator=(const WalkPlan&) = delete;
@@ -40,6 +42,7 @@ struct WalkPlan {
   std::vector<std::optional<Routine>> routines;  ///< By event.
   std::vector<Shape> shapes;                     ///< The first is the exponential.
   std::vector<std::uint32_t> shape_of;           ///< By event: that of its delay, or 0 if it has none.
+  Rosters rosters;
   Wiring wiring;
 };
 

@@ -12,7 +12,8 @@ Walker::Walker(const WalkPlan& plan, std::uint64_t seed, const Pulse& pulse)
       rates_(plan.parties.size()),
       clocks_(plan.shapes.size() > 1 ? plan.parties.size() : 0),
       slots_(plan.slots, plan.network),
-      random_({seed, Purpose::path}, 0) {
+      random_({seed, Purpose::path}, 0),
+      duties_(plan.rosters.all.size()) {
   for (const Shape& shape : plan.shapes)
     variates_.emplace_back(shape, Key{seed, Purpose::duration, static_cast<std::uint32_t>(variates_.size())});
 }
@@ -39,14 +40,40 @@ void Walker::begin(std::uint64_t sample) {
   event_ = -1;
   next_time_ = 1;
   if (plan_.network.discrete) return;
-  for (std::size_t event = 0; event < plan_.parties.size(); ++event) {
+  const auto restart = [&](int event) {
     if (plan_.shape_of[event] != 0) clocks_.stop(event);
     set_rate(event);
+  };
+  std::ranges::for_each(plan_.rosters.wired, restart);
+  for (Duty& duty : duties_) {
+    for (const int event : std::exchange(duty, {}).events) {
+      circuit_.put(plan_.watched + event, 0);
+      restart(event);
+    }
   }
   look_ahead();
 }
 
+void Walker::call_rosters() {
+  const auto put = [&](int event, double rate) {
+    circuit_.put(plan_.watched + event, rate);
+    set_rate(event);
+  };
+  for (std::size_t i = 0; i < duties_.size(); ++i) {
+    const Roster& roster = plan_.rosters.all[i];
+    Duty& duty = duties_[i];
+    if (const int position = state()[roster.automaton]; position != duty.state) {
+      for (const int event : duty.events) put(event, 0);
+      duty = {position, roster.events.at(position)};
+    } else if (!roster.reads_others) {
+      continue;
+    }
+    for (const int event : duty.events) put(event, circuit_.evaluate(plan_.rosters.rates[event]));
+  }
+}
+
 void Walker::look_ahead() {
+  if (!duties_.empty()) call_rosters();
   if (!timed_.empty()) wind_clocks();
   const double total = rates_.add_up();
   const auto [end, event] = clocks_.next();

@@ -34,7 +34,14 @@ class Walker {
  private:
   using Way = WalkPlan::Way;
 
+  // The events of a roster that may fire in this state of its automaton.
+  struct Duty {
+    int state = -1;
+    Few<int> events = {};
+  };
+
   void set_rate(std::size_t event);
+  void call_rosters();
   void wind_clocks();
   void look_ahead();
   void take(std::uint32_t output);
@@ -69,6 +76,7 @@ class Walker {
   std::vector<std::pair<const Way*, double>> ways_;  // With the sum of the weights so far.
   std::vector<std::pair<int, int>> targets_;
   std::vector<Range> box_;
+  std::vector<Duty> duties_;  // By roster.
 };
 
 }  // namespace peps

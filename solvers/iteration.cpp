@@ -89,11 +89,11 @@ bool Monitor::has_stalled() const {
   return history_.size() > 30 && best < 1e-3 * history_[0].best && history_[history_.size() / 2].best < 1.1 * best;
 }
 
-// Judged on the later half of the run, since residuals fall fastest at first.
+// Judged without the first quarter of the run, since residuals fall fastest at first. Less than the rest could be one
+// of the plateaus that Krylov methods cross.
 double Monitor::sweeps_to_go() const {
   const Record& now = history_.back();
-
-  const Record& then = history_[(history_.size() - 1) / 2];
+  const Record& then = history_[(history_.size() - 1) / 4];
   const double rate = std::log(then.best / now.best) / static_cast<double>(std::max(1L, now.sweeps - then.sweeps));
   return std::log(now.best / std::min(goal_, now.best / 2)) / rate;
 }

@@ -5,6 +5,7 @@
 #include "arrangement.hpp"
 #include "boundaries.hpp"
 #include "fitting.hpp"
+#include "gaps.hpp"
 #include "measures.hpp"
 #include "stopwatch.hpp"
 
@@ -28,6 +29,8 @@ std::vector<Estimate> evaluate_queries(const Network& network, std::span<const E
   }
   return results;
 }
+
+bool has_value(const Estimate& result) { return std::isfinite(result.value) || result.error() == 0; }
 
 // How many times too large the error is.
 double excess(const Estimate& result, double tolerance) {
@@ -64,9 +67,11 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
     double worst = 0;
     std::pair<const Query*, Estimate> culprit;
     double when = infinity;
-    for (Answers& answers : all) {
-      answers.means = evaluate_queries(network, answers.means);
-      for (std::size_t i = 0; i < answers.means.size(); ++i) {
+    for (Answers& answers : all) answers.means = evaluate_queries(network, answers.means);
+    for (std::size_t i = 0; i < network.queries.size(); ++i) {
+      const bool ever_has_value = std::ranges::any_of(all, [i](const Answers& at) { return has_value(at.means[i]); });
+      for (const Answers& answers : all) {
+        if (ever_has_value && !has_value(answers.means[i])) continue;
         const double factor = std::fmin(excess(answers.means[i], tolerance), infinity);
         if (!(factor > worst) || !network.queries[i].open_range.empty()) continue;
         worst = factor;
@@ -139,7 +144,9 @@ std::vector<Solution> solve_chain(const Network& network, std::span<const double
       Solution& solution = solutions.emplace_back(common);
       if (!is_long_run) solution.time = times[t];
       for (std::size_t i = 0; i < network.queries.size(); ++i) {
-        solution.results.push_back({network.queries[i].name, all[t].means[i].value, all[t].means[i].error()});
+        const Estimate& found = all[t].means[i];
+        solution.results.push_back({network.queries[i].name, has_value(found) ? found.value : undefined,
+                                    has_value(found) ? found.error() : undefined});
       }
       check_boundaries(network, solution, options.tolerance);
       if (std::optional<Probabilities>& found = all[t].distribution) {
@@ -148,6 +155,7 @@ std::vector<Solution> solve_chain(const Network& network, std::span<const double
       }
     }
   });
+  warn_of_gaps(network, solutions);
   return solutions;
 }
 

@@ -61,6 +61,7 @@ std::vector<std::string> described(const std::vector<Findings::LocalStates>& aut
 
 // The last digit printed is within one unit of the truth.
 Rounded rounded(const Result& result, int most_digits) {
+  if (std::isnan(result.value)) return {"undefined", "none"};
   if (result.change) return {fmt::format("{:.6g}", result.value), fmt::format("{:+.2g}", *result.change)};
   if (!std::isfinite(result.value) || (result.value == 0 && result.error == 0))
     return {fmt::to_string(result.value), "0"};

@@ -72,6 +72,18 @@ TEST(Transient, CoversIntervalsOfTime) {
   EXPECT_TRUE(proves(solution["time"], (1 - (std::exp(-3) - std::exp(-6)) / 3) / 3));
 }
 
+TEST(Transient, LosesOnlyTheTimesAtWhichAResultHasNoValue) {
+  const Network network = gallery("queue.san", {{"K", 1}}, {"wait = mean(st Q) / throughput(serve)", "gap = 1 / throughput(serve)"});
+  const std::array times{0.0, 1.0};
+  for (const std::vector<Solution>& found : {solve_at(network, times), simulate_at(network, times)}) {
+    EXPECT_TRUE(std::isnan(found[0]["wait"].value) && std::isnan(found[0]["gap"].value));
+    EXPECT_EQ(found[0]["length"].value, 0);
+    EXPECT_NEAR(found[1]["wait"].value, 0.5, 1e-6);
+    EXPECT_NE(found[1].warnings.at(0).find("'wait' has no value at time 0"), std::string::npos);
+  }
+  EXPECT_TRUE(throws<InputError>([&] { solve_at(network, std::array{0.0}); }, {"'wait' is undefined at time 0"}));
+}
+
 TEST(Transient, GivesTheDistribution) {
   const Distribution found = solve_at(machines(1, 1), std::array{0.5}, {.distribution = true})[0].distribution.value();
   EXPECT_NEAR(found.probabilities()[1], -std::expm1(-1.5) / 3, found.error());

@@ -1,0 +1,91 @@
+// Generated models, whose many events, arcs or classes take paths that small ones do not.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "../peps/range_index.hpp"
+#include "../sim/roster.hpp"
+#include "support.hpp"
+
+namespace peps::test {
+namespace {
+
+// A ring with an event for each arc, which goes twice as fast while B is on.
+std::string ring(int states, std::string_view timing) {
+  std::string events;
+  std::string arcs;
+  for (int i = 0; i < states; ++i) {
+    events += fmt::format("loc e{} {};", i, fmt::format(fmt::runtime(timing), 1 + i % 3));
+    arcs += fmt::format("stt s{0} to (s{1}) e{0} ", i, (i + 1) % states);
+  }
+  return fmt::format("dialect modern; events loc flip (1); {} network n (continuous) aut A {} "
+                     "aut B stt off to (on) flip stt on to (off) flip results where = st A;", events, arcs);
+}
+
+TEST(RangeIndex, FindsWhatAScanFinds) {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  for (const int count : {0, 5, 12, 300}) {
+    std::vector<Range> ranges;
+    RangeIndex index;
+    for (int item = 0; item < count; ++item) {
+      const auto first = static_cast<int>(random() % 200);
+      const auto size = static_cast<int>(random() % (1U << random() % 8));
+      index.add(ranges.emplace_back(Range{first, first + size - 1}), item);
+    }
+    index.finish();
+    const std::vector<Range> disjoint = merged(ranges);
+    for (int state = 0; state < 350; ++state) {
+      Few<int> expected;
+      for (int item = 0; item < count; ++item) {
+        if (ranges[item].contains(state)) expected.push_back(item);
+      }
+      Few<int> found = index.at(state);
+      std::sort(found.begin(), found.end());
+      ASSERT_EQ(found, expected);
+      ASSERT_EQ(std::ranges::count_if(disjoint, [&](Range range) { return range.contains(state); }), !found.empty());
+    }
+  }
+}
+
+TEST(Scale, EventsOnARosterFireAsTheSolverSays) {
+  for (const char* const timing : {"({})", "({} * (1 + st B))", "after erlang(k=2, mean={})"}) {
+    SCOPED_TRACE(timing);
+    Network network = parse(ring(150, timing)).network();
+    EXPECT_EQ(Rosters(network).wired.size(), 1);
+    const std::array time{6.0};
+    const Result found = simulate_at(network, time, {.samples = 4000, .resources = {.threads = 1}})[0]["where"];
+    
+    EXPECT_NEAR(found.value, solve_at(network, time)[0]["where"].value, 1.5 * found.error);
+    EXPECT_LT(found.error, 0.03 * found.value);
+    EXPECT_EQ(simulate_at(network, time, {.samples = 4000, .resources = {.threads = 3}})[0]["where"].value, found.value);
+  }
+}
+
+TEST(Scale, AFamilyWithAnEventForEachStateHasItsThroughput) {
+  const Solution solution = solved(R"(events loc up[0..999] (1); loc down (1);
+    network n (continuous) aut Q stt n[0..1000] to (++) up[sts] to (--) down results flow = throughput(up);)");
+  EXPECT_TRUE(proves(solution["flow"], 1000.0 / 1001));
+}
+
+TEST(Scale, EveryRateMayReadEveryAutomaton) {
+  constexpr int size = 60;
+  const Solution solution = solve(parse(R"(dialect modern;
+    identifiers N = 2; slowed = 1 / sum(i in [0..N-1]: (1 + i) * (st A[i] == held));
+    events syn pass[0..N-1] (slowed);
+    initial = st A[0] == held && nb held == 1;
+    network n (continuous) aut A[0..N-1] stt free to (held) pass[(at + N - 1) mod N] stt held to (free) pass[at]
+    results first = st A[0] == held;)").network({{"N", size}}));
+  EXPECT_TRUE(proves(solution["first"], 2.0 / (size * (size + 1))));
+}
+
+TEST(Scale, ThousandsOfClosedClassesAreWeighed) {
+  const Solution solution = solved(R"(events loc pick (1); syn flip (1 + st A);
+    network n (continuous) aut A stt start to (chosen[1..2000]) pick stt chosen[1..2000] to (==) flip
+    aut B stt a to (b) flip stt b to (a) flip results b = st B * st A;)");
+  EXPECT_EQ(solution.closed_classes, 2000);
+  EXPECT_TRUE(proves(solution["b"], 2001.0 / 4));
+}
+
+}  // namespace
+}  // namespace peps::test
