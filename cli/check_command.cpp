@@ -1,5 +1,5 @@
 #include "commands.hpp"
-#include "parser/csv.hpp"
+#include "input/csv.hpp"
 #include "study/columns.hpp"
 #include "study/json.hpp"
 #include "study/text.hpp"
@@ -26,7 +26,7 @@ std::string csv_row(const Parameters& parameters, const Json& facts, bool with_h
 
 Status run_check(Job& job) {
   const SolveOptions& options = job.question.options;
-  Output output(job.output);
+  Output output(job.output, job.terminal.sayer());
   bool has_header = false;
   const auto write = [&](const Parameters& parameters, const Json& facts) {
     if (job.format == Format::json) output.stream() << json_line(facts);

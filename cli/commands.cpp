@@ -53,10 +53,10 @@ Status run_study(Job& job, bool resumes, const std::string& save) {
   const bool is_single = job.grid.size() == 1 && job.question.times.size() <= 1;
   std::optional<Columns> columns;
   if (job.format == Format::csv || (job.format == Format::table && !is_single)) columns.emplace(study, job.grid);
-  Output output(job.output);
+  Output output(job.output, job.terminal.sayer());
   std::optional<Output> saved;
   std::optional<StateWriter> states;
-  if (!save.empty()) states.emplace(saved.emplace(save).stream(), job.question.options.resources);
+  if (!save.empty()) states.emplace(saved.emplace(save, job.terminal.sayer()).stream(), job.question.options.resources);
   const int digits = table_digits(job.question.options.tolerance);
   bool has_header = false;
   const auto write = [&](const Row& row) {
@@ -88,7 +88,7 @@ Status run_export(Job& job, const std::string& format) {
   if (job.grid.size() > 1) throw InputError("export takes one value for each parameter, not a sweep");
   const Network network = job.model.network(job.grid[0]);
   for (const std::string& warning : network.warnings) job.terminal.say(warning);
-  Output output(job.output);
+  Output output(job.output, job.terminal.sayer());
   exporter(format)(network, output.stream(), job.question.options.resources);
   output.finish_part(true);
   output.commit();

@@ -30,6 +30,11 @@ void check_files(const Arguments& arguments) {
 
 Format format_of(const Arguments& arguments) {
   const std::string& output = arguments.to.output;
+  for (const char* const ending : {".png", ".pdf", ".svg", ".jpg", ".xlsx"}) {
+    if (output.ends_with(ending))
+      throw InputError(fmt::format("this writes text, and {} is not the name of a text file", output),
+                       "end it in .csv or .json; plots come from the Python package");
+  }
   if (arguments.to.format != Format::table) return arguments.to.format;
   if (output.ends_with(".csv")) return Format::csv;
   return arguments.resumes || output.ends_with(".json") || output.ends_with(".jsonl") ? Format::json : Format::table;

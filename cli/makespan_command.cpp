@@ -1,8 +1,10 @@
 #include "makespan_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "parser/law_text.hpp"
+#include <map>
+
+#include "input/law_text.hpp"
 #include "report.hpp"
 #include "solution_writer.hpp"
 #include "study/makespans.hpp"
@@ -28,19 +30,36 @@ std::vector<Contender> contenders_of(const WorkflowArguments& arguments, const W
   return contenders;
 }
 
-Entry entry_of(const Makespan& found, const Workflow& workflow) {
+// A small plan, processor by processor.
+std::string plan_of(const Makespan& found, const Workflow& workflow) {
+  constexpr std::size_t most_shown = 40;
+  if (found.processors == 0 || found.is_dynamic || found.tasks > most_shown) return "";
+  std::map<int, std::vector<std::string>> tasks;
+  for (const Stint& stint : found.plan)
+    tasks[stint.processor].push_back(fmt::format("{} at {:.4g}", workflow.tasks[stint.task].name, stint.start));
+  std::string text;
+  for (const auto& [processor, listed] : tasks)
+    text += fmt::format("  processor {}: {}\n", processor + 1, fmt::join(listed, ", "));
+  return text;
+}
+
+Entry entry_of(const Makespan& found, const Workflow& workflow, bool is_front) {
   std::string page = summary(found) + "\n\n" + result_table(found.solution.results, 9);
   if (found["sd"].value > 0) page += "\n" + result_table(found.robustness, 9, "robustness");
   const auto critical = most_critical(found, workflow);
   if (!critical.empty()) page += "\nHow often these tasks decide it:\n";
   for (const auto& [name, share] : critical) page += fmt::format("  {:5.1f}%  {}\n", 100 * share, name);
+  const std::string plan = plan_of(found, workflow);
+  if (!plan.empty()) page += "\nThe plan, on mean durations:\n" + plan;
   return {{{"processors", found.processors > 0 ? std::to_string(found.processors) : ""},
            {"scheduler", found.scheduler},
            {"kind", found.is_dynamic ? "dynamic" : "static"},
            {"planned", fmt::format("{:.10g}", found.planned)}},
           found.solution.results,
           to_json(found, workflow),
-          page};
+          page,
+          true,
+          is_front ? plan : ""};
 }
 
 }  // namespace
@@ -54,7 +73,7 @@ void run_makespan(const std::string& path, WorkflowArguments arguments, bool is_
   for (const std::string& warning : workflow.warnings) terminal.say(warning);
   const std::vector<Contender> contenders = contenders_of(arguments, workflow);
   const std::vector<Platform> platforms = platforms_of(arguments);
-  Report report(to);
+  Report report(to, terminal);
   report.write([&] {
     for (const Platform& platform : platforms) {
       options.platform = platform;
@@ -62,11 +81,12 @@ void run_makespan(const std::string& path, WorkflowArguments arguments, bool is_
                                                  : compare(workflow, options, contenders);
       terminal.clear();
       for (const Makespan& found : all) {
-        report.add(entry_of(found, workflow));
+        report.add(entry_of(found, workflow, is_front));
         const bool is_alone = !is_front && platforms.size() * all.size() == 1;
         if (!to.save.empty()) report.attach(to.save, is_alone, schedule_table(found, workflow));
         if (!to.trace.empty()) report.attach(to.trace, is_alone, paje_trace(found, workflow));
       }
+      report.finish_point();
     }
   });
 }

@@ -9,7 +9,7 @@ Status run_platform(const std::string& path, const Grid& grid, SampleOptions opt
   const Source scenario = read_source(path);
   options.keep = !to.trace.empty();
   Status worst = Status::ok;
-  Report report(to);
+  Report report(to, terminal);
   report.write([&] {
     for (std::size_t point = 0; point < grid.size(); ++point) {
       terminal.set_point(point, grid.size());
@@ -29,6 +29,7 @@ Status run_platform(const std::string& path, const Grid& grid, SampleOptions opt
       for (const Parameter& parameter : row.parameters) entry.labels.emplace_back(parameter.name, parameter.text());
       entry.labels.emplace_back("status", name_of(row.status));
       report.add(std::move(entry));
+      report.finish_point();
       if (is_ok && options.keep) report.attach(to.trace, grid.size() == 1, paje_trace(found));
     }
   });

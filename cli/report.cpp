@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "parser/csv.hpp"
+#include "input/csv.hpp"
 #include "study/text.hpp"
 
 namespace peps::cli {
@@ -40,21 +40,31 @@ void Report::write(const std::function<void()>& work) {
   std::exception_ptr failure;
   try {
     work();
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     failure = std::current_exception();
   }
-  if (format_ != Format::json && !entries_.empty()) output_.stream() << table();
-  output_.finish_part(std::ranges::any_of(entries_, &Entry::is_good));
+  if (format_ == Format::table && !entries_.empty()) output_.stream() << table();
+  write_rows();
   if (failure) std::rethrow_exception(failure);
   output_.commit();
 }
 
 void Report::add(Entry entry) {
-  if (format_ == Format::json) {
-    output_.stream() << json_line(entry.json);
-    output_.finish_part(entry.is_good);
-  }
+  has_good_ = has_good_ || entry.is_good;
   entries_.push_back(std::move(entry));
+}
+
+void Report::finish_point() {
+  if (format_ == Format::json || (format_ == Format::csv && has_good_)) write_rows();
+}
+
+void Report::write_rows() {
+  for (; format_ != Format::table && written_ < entries_.size(); ++written_) {
+    if (format_ == Format::csv && written_ == 0) output_.stream() << csv_line(header());
+    const Entry& entry = entries_[written_];
+    output_.stream() << (format_ == Format::json ? json_line(entry.json) : csv_line(row_of(entry)));
+  }
+  output_.finish_part(has_good_);
 }
 
 void Report::attach(const std::filesystem::path& path, bool is_alone, std::string_view text) const {
@@ -62,35 +72,42 @@ void Report::attach(const std::filesystem::path& path, bool is_alone, std::strin
   write_file(is_alone ? path : path.parent_path() / numbered, text);
 }
 
-std::string Report::table() const {
-  if (format_ == Format::table && entries_.size() == 1) return entries_[0].page;
-  const auto safe = [&](const std::string& cell) {
-    return format_ == Format::csv && !number_in(cell) ? csv_text(cell) : cell;
-  };
-  Cells names;
+std::string Report::cell(const std::string& text) const {
+  return format_ == Format::csv && !number_in(text) ? csv_text(text) : text;
+}
+
+Cells Report::header() {
+  Cells cells;
+  for (const auto& [name, value] : entries_[0].labels) cells.push_back(cell(name));
   for (const Entry& entry : entries_) {
     for (const Result& result : entry.results) {
-      if (std::ranges::count(names, result.name) == 0) names.push_back(result.name);
+      if (std::ranges::count(names_, result.name) > 0) continue;
+      cells.push_back(names_.emplace_back(result.name));
+      if (format_ == Format::csv) cells.push_back(result.name + "_error");
     }
   }
-  std::vector<Cells> rows(1);
-  for (const auto& [name, value] : entries_[0].labels) rows[0].push_back(safe(name));
-  for (const std::string& name : names) {
-    rows[0].push_back(safe(name));
-    if (format_ == Format::csv) rows[0].push_back(safe(name + "_error"));
+  return cells;
+}
+
+Cells Report::row_of(const Entry& entry) const {
+  Cells cells;
+  for (const auto& [name, value] : entry.labels) cells.push_back(cell(value));
+  for (const std::string& name : names_) {
+    const auto found = std::ranges::find(entry.results, name, &Result::name);
+    add_cells(found != entry.results.end() ? &*found : nullptr, format_, cells);
   }
+  return cells;
+}
+
+std::string Report::table() {
+  if (entries_.size() == 1) return entries_[0].page;
+  std::vector<Cells> rows{header()};
+  std::string notes;
   for (const Entry& entry : entries_) {
-    Cells& row = rows.emplace_back();
-    for (const auto& [name, value] : entry.labels) row.push_back(safe(value));
-    for (const std::string& name : names) {
-      const auto found = std::ranges::find(entry.results, name, &Result::name);
-      add_cells(found != entry.results.end() ? &*found : nullptr, format_, row);
-    }
+    if (!entry.note.empty()) notes += fmt::format("\nRow {}:\n{}", rows.size(), entry.note);
+    rows.push_back(row_of(entry));
   }
-  if (format_ == Format::table) return aligned(rows);
-  std::string text;
-  for (const Cells& row : rows) text += csv_line(row);
-  return text;
+  return aligned(rows) + notes;
 }
 
 }  // namespace peps::cli

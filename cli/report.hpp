@@ -1,4 +1,4 @@
-// Rows of a few labels and then results, whose columns are known only once all are in.
+// Rows of a few labels and then results, whose columns are known only once some are in.
 #pragma once
 
 #include "commands.hpp"
@@ -12,26 +12,40 @@ struct Entry {
   Json json;
   std::string page;  ///< What a table shows if it is the only entry.
   bool is_good = true;
+  std::string note = {};  ///< What it shows below, if not.
 };
 
 class Report {
  public:
-  explicit Report(const Destinations& to) : format_(to.format), output_(to.output) {}
+  Report(const Destinations& to, Terminal& terminal) : format_(to.format), output_(to.output, terminal.sayer()) {}
 
   /// Runs `work`, which adds entries. Those that were finished are written even if it throws.
   void write(const std::function<void()>& work);
 
   void add(Entry entry);
 
+  /// Writes the rows so far, unless they are for a table. The first that have results settle the columns of CSV.
+  void finish_point();
+
   /// Writes a file for the last entry. Unless that is alone, its number goes before the name's ending.
   void attach(const std::filesystem::path& path, bool is_alone, std::string_view text) const;
 
  private:
-  [[nodiscard]] std::string table() const;
+  using Cells = std::vector<std::string>;
+
+  void write_rows();
+  /// Settles the columns.
+  Cells header();
+  [[nodiscard]] Cells row_of(const Entry& entry) const;
+  [[nodiscard]] std::string cell(const std::string& text) const;
+  std::string table();
 
   Format format_;
   Output output_;
   std::vector<Entry> entries_;
+  std::size_t written_ = 0;
+  bool has_good_ = false;
+  Cells names_;  // Of the results.
 };
 
 }  // namespace peps::cli

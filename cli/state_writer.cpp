@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "parser/csv.hpp"
+#include "input/csv.hpp"
 #include "study/columns.hpp"
 
 namespace peps::cli {

@@ -32,6 +32,9 @@ class Terminal {
 
   /// Writes a diagnostic, unless one with the same first line has been written.
   void say(std::string_view message);
+  auto sayer() {
+    return [this](std::string_view message) { say(message); };
+  }
 
  private:
   void draw(const Progress& progress);

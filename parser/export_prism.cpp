@@ -137,11 +137,4 @@ void export_prism(const Network& network, std::ostream& out, const Resources& re
   Writer(expand_delays(network, {.for_lumping = false})).write(out, resources);
 }
 
-Exporter exporter(std::string_view format) {
-  if (format == "prism") return export_prism;
-  if (format == "mtx") return export_matrix_market;
-  if (format == "dot") return export_dot;
-  throw InputError(fmt::format("there is no format '{}'", format), "the formats are prism, mtx and dot");
-}
-
 }  // namespace peps

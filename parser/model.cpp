@@ -5,10 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/crc.hpp>
-#include <cerrno>
-#include <fstream>
 
-#include "../peps/resources.hpp"
 #include "prism.hpp"
 #include "san_network.hpp"
 
@@ -19,6 +16,23 @@ text::Syntax modern_definition(std::string name, std::string text) {
   text::Syntax definition = text::parse_definition({std::move(name), std::move(text)});
   text::group_operators(definition, Dialect::modern);
   return definition;
+}
+
+// One with no name is called by its text.
+text::Syntax added_result(const std::string& given) {
+  const std::size_t equals = given.find_first_of("=<>!(");
+  const bool is_named = equals != std::string::npos && given[equals] == '=' && given[equals + 1] != '=';
+  text::Syntax result = modern_definition("--result", is_named ? given : "_=" + given);
+  if (!is_named) result.children[0].text = std::string_view(result.place.source->text).substr(2);
+  result.kind = text::Kind::result;
+  return result;
+}
+
+void refuse_other_kinds(const std::string& name) {
+  const auto has = [&](const char* extension) { return boost::iends_with(name, extension); };
+  if (has(".toml")) throw InputError(name + " is not a model", "a scenario takes 'peps platform', or load_scenario");
+  if (std::ranges::any_of(std::array{".csv", ".tsv", ".json", ".xml", ".dax", ".stg", ".dot"}, has))
+    throw InputError(name + " is not a model", "a workflow takes 'peps makespan', or load_workflow");
 }
 
 std::vector<text::Syntax> overrides(const Parameters& parameters, bool is_prism) {
@@ -56,16 +70,8 @@ Dialect dialect_named(std::string_view name, const Place& place) {
                    "the dialects are modern, peps2003 and peps2007");
 }
 
-void require_text(const Source& source) {
-  if (source.text.size() > Model::max_bytes) {
-    throw InputError(fmt::format("{} is larger than the limit of {}", source.name, format_bytes(Model::max_bytes)));
-  }
-  if (source.text.find('\0') != std::string::npos) {
-    throw InputError(fmt::format("{} is not UTF-8 text", source.name), "if it was saved as UTF-16, save it as UTF-8");
-  }
-}
-
 Model::Model(Source source, const ReadOptions& options) {
+  refuse_other_kinds(source.name);
   require_text(source);
   const auto parsed = std::make_shared<Parsed>();
   text::Syntax& file = parsed->file;
@@ -85,8 +91,7 @@ Model::Model(Source source, const ReadOptions& options) {
     text::group_operators(file, parsed->dialect);
   }
   parsed->additions = options.results;
-  for (const std::string& result : options.results)
-    file.children.emplace_back(modern_definition("--result", result)).kind = text::Kind::result;
+  for (const std::string& result : options.results) file.children.push_back(added_result(result));
   for (const Source& properties : options.properties) {
     require_text(properties);
     parsed->additions.push_back(properties.text);
@@ -131,23 +136,6 @@ std::string Model::fingerprint() const {
 }
 
 bool Model::reports_marginals() const { return parsed_->marginals; }
-
-Source read_source(std::istream& stream, std::string name) {
-  std::string text;
-  for (std::vector<char> buffer(1U << 16U); stream && text.size() <= Model::max_bytes;) {
-    stream.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
-    text.append(buffer.data(), static_cast<std::size_t>(stream.gcount()));
-  }
-  if (stream.fail() && !stream.eof()) {
-    throw InputError(fmt::format("cannot read {}: {}", name, std::generic_category().message(errno)));
-  }
-  return {std::move(name), std::move(text)};
-}
-
-Source read_source(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return read_source(file, path.string());
-}
 
 Model load(const std::filesystem::path& path, const ReadOptions& options) { return Model(read_source(path), options); }
 

@@ -3,14 +3,15 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <iosfwd>
+
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "../input/parameters.hpp"
+#include "../input/source.hpp"
 #include "../peps/network.hpp"
-#include "parameters.hpp"
 
 namespace peps {
 
@@ -22,7 +23,7 @@ Dialect dialect_named(std::string_view name, const Place& place = {});
 struct ReadOptions {
   /// For a file that states none. Without either, a file is read only if all dialects agree on it.
   std::optional<Dialect> dialect = {};
-  /// More results, each `NAME = EXPRESSION` in the modern dialect.
+  /// More results, each `NAME = EXPRESSION` or a bare expression, in the modern dialect.
   std::vector<std::string> results = {};
   /// More results, in PRISM's property language: single ones, or whole files.
   std::vector<Source> properties = {};
@@ -32,8 +33,6 @@ struct ReadOptions {
 
 class Model {
  public:
-  static constexpr std::size_t max_bytes = std::size_t{1} << 27U;
-
   /// A source whose name ends in `.sm` or `.prism` is in PRISM's language, and any other is SAN.
   /// Checks the syntax. Names are looked up by `network`.
   explicit Model(Source source, const ReadOptions& options = {});
@@ -56,13 +55,6 @@ class Model {
   struct Parsed;
   std::shared_ptr<const Parsed> parsed_;
 };
-
-/// Throws `InputError` if it is too large, or plainly not UTF-8.
-void require_text(const Source& source);
-
-/// Reads at most a little more than `Model::max_bytes`.
-Source read_source(std::istream& stream, std::string name);
-Source read_source(const std::filesystem::path& path);
 
 Model load(const std::filesystem::path& path, const ReadOptions& options = {});
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "advice.hpp"
+
 namespace peps::text {
 namespace {
 
@@ -27,6 +29,8 @@ std::optional<Op> fold_of(std::string_view symbol) {
 bool is_comparison(std::string_view symbol) {
   return symbol.find_first_of("<=>") != std::string_view::npos && !symbol.ends_with("->");
 }
+
+bool is_ordering(std::string_view symbol) { return is_comparison(symbol) && symbol != "==" && symbol != "!="; }
 
 bool is_bare(const Syntax& syntax) { return syntax.kind == Kind::reference && syntax.children.size() == 1; }
 
@@ -107,7 +111,7 @@ Expr ExpressionReader::lower(const Syntax& syntax) {
     case Kind::reference: return lower_reference(syntax);
     case Kind::chain: return lower_chain(syntax);
     case Kind::call: return lower_call(syntax);
-    case Kind::state_of:
+    case Kind::state_of: return lower_position(syntax);
     case Kind::reward_of: return lower_automaton_function(syntax);
     case Kind::tally: return remembered(syntax, &ExpressionReader::lower_tally);
     case Kind::aggregate: return lower_aggregate(syntax);
@@ -136,16 +140,23 @@ Expr ExpressionReader::lower_number(const Syntax& syntax) {
 
 // A run of one operator becomes one node, so that a long sum is not deep.
 Expr ExpressionReader::lower_chain(const Syntax& chain) {
-  std::vector<Expr> run{is_comparison(chain[1].text) ? lower_compared(chain[0], chain[2]) : lower(chain[0])};
+  const auto lower_operand = [&](std::size_t i) {
+    if (i <= 2 && is_comparison(chain[1].text)) return lower_compared(chain[i], chain[2 - i]);
+    const bool is_offset = chain[i].kind == Kind::state_of && chain[i == 0 ? 1 : i - 1].text == "+";
+    return is_offset ? lower_automaton_function(chain[i]) : lower(chain[i]);
+  };
+  std::vector<Expr> run{lower_operand(0)};
   std::optional<Op> op;
   const auto close_run = [&] { run = {op ? pool_.make(*op, run) : run[0]}; };
   for (std::size_t i = 1; i < chain.children.size(); i += 2) {
     const std::string_view symbol = chain[i].text;
+    if (i > 1 && is_ordering(symbol) && is_ordering(chain[i - 2].text) && !scope_.is_peps())
+      throw InputError(chain[i].place, "this compares the truth of the comparison before it", "write a < b && b < c");
     if (fold_of(symbol) != op) close_run();
     op = fold_of(symbol);
     // What a constant has settled is not read, so that `at > 0 && st P[at - 1] == s` is no error for the first replica.
     if (pool_.is_constant(run.back()) && op == (run.back() == Expr::zero ? Op::all : Op::any)) continue;
-    const Expr operand = i == 1 && is_comparison(symbol) ? lower_compared(chain[2], chain[0]) : lower(chain[i + 1]);
+    const Expr operand = lower_operand(i + 1);
     if (op) {
       run.push_back(symbol == "-" ? pool_.make(Op::negate, {operand}) : operand);
     } else {
@@ -190,8 +201,7 @@ Expr ExpressionReader::lower_call(const Syntax& call) {
     std::vector<std::string> names;
     for (const MeasureForm& form : measure_forms) names.emplace_back(form.name);
     for (const auto& [name, op] : functions) names.push_back(name);
-    throw InputError(call.place, fmt::format("there is no function '{}'", call[0].text),
-                     suggestion(call[0].text, names));
+    throw InputError(call.place, fmt::format("there is no function '{}'", call[0].text), advice(call[0].text, names));
   }
   const Op op = function->second;
   std::vector<Expr> arguments;
@@ -279,7 +289,7 @@ void ExpressionReader::unknown_name(const Syntax& name) const {
   scope_.identifiers.list_names(names);
   scope_.variables.list_names(names);
   results_.list_names(names);
-  throw InputError(name.place, fmt::format("'{}' is not defined", name.text), suggestion(name.text, names));
+  throw InputError(name.place, fmt::format("'{}' is not defined", name.text), advice(name.text, names));
 }
 
 bool ExpressionReader::is_truth_value(const Syntax& syntax) const {

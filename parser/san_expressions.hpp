@@ -133,6 +133,7 @@ class ExpressionReader {
   // san_states.cpp: what reads the automata.
   void require_states(const Syntax& syntax) const;
   Expr lower_automaton_function(const Syntax& syntax);
+  Expr lower_position(const Syntax& syntax);
   Expr lower_reward(int automaton);
   std::vector<int> lower_automata(const Syntax& brackets);
   std::vector<int> members_of(const Syntax& reference);

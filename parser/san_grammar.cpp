@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 
+#include "advice.hpp"
 #include "tree_builder.hpp"
 
 namespace peps::text {
@@ -87,8 +88,9 @@ const auto jump =
                          (node(Kind::symbol, one_of("+", "-")) >> need(value_rule, "the length of a jump")));
 const auto target = need(jump | reference, "a target state") >> -condition;
 const auto label = node(Kind::label, name >> *domain_rule >> -node(Kind::factor, parenthesised) >> -condition);
-const auto arc_rule_def = node(
-    Kind::arc, keyword("to") >> (('(' >> target >> need(')', "')'")) | target) >> need(label, "an event") >> *label);
+const auto arc_rule_def =
+    node(Kind::arc, keyword("to") >> (('(' >> target >> need(')', "')' after the target")) | target) >>
+                        need(label, "an event") >> *label);
 
 const auto state = node(Kind::state, keyword("stt") >> need(name, "a state's name") >>
                                          -(domain_rule >> -node(Kind::symbol, keyword("open"))) >>
@@ -118,11 +120,11 @@ BOOST_SPIRIT_DEFINE(expression_rule, operand_rule, domain_rule, value_rule, arc_
 
 }  // namespace
 
-Syntax parse_san(Source source) { return parse(std::move(source), file, reserved_words, "=="); }
+Syntax parse_san(Source source) { return parse(std::move(source), file, reserved_words, "==", san_advice); }
 
 Syntax parse_definition(Source source) {
   return parse(std::move(source), need(definition, "a name") >> -x3::lit(';') >> need(x3::eoi, "an operator"),
-               reserved_words, "==");
+               reserved_words, "==", san_advice);
 }
 
 }  // namespace peps::text

@@ -102,8 +102,11 @@ std::uint64_t ExpressionReader::tag_of(const std::vector<int>& events, const Syn
 // The ends of delays have no rate, and are counted.
 Measure ExpressionReader::lower_throughput(const Syntax& call) {
   std::vector<int> events = events_of(call[1]);
-  const bool are_delays = !events.empty() && network_.events[events[0]].delay;
-  return are_delays ? Measure{.function = Expr::zero, .counted = tag_of(events, call)}
+  const auto delays =
+      std::ranges::count_if(events, [&](int event) { return network_.events[event].delay.has_value(); });
+  if (delays > 0 && delays < std::ssize(events))
+    throw InputError(call.place, "some of these events have delays, and some rates", "take their throughputs apart");
+  return delays > 0 ? Measure{.function = Expr::zero, .counted = tag_of(events, call)}
                     : firing_rate(network_, events, pool_);
 }
 
@@ -119,7 +122,8 @@ Measure ExpressionReader::lower_distribution(const Syntax& call) {
     measure.counted = tag_of(events_of(of[1]), of);
     measure.leaving = tag_of(events_of(of[2]), of);
   } else {
-    throw InputError(of.place, "expected time_to(goal), or in continuous time sojourn(arrive, leave)");
+    throw InputError(of.place, "expected time_to(goal), or in continuous time sojourn(arrive, leave)",
+                     "for the law of a state, use --marginals, or a result such as 'st Q <= 20'");
   }
   if (call.children.size() == 2) return measure;
   const Expr level = lower(call[2]);
@@ -148,8 +152,17 @@ Expr ExpressionReader::lower_function_of_state(const Syntax& syntax) {
   return function;
 }
 
-// As in `serve`, `move[2]` or `move[1..3]`.
+// As in `serve`, `move[2]`, `move[1..3]` or `finish + abandon`.
 std::vector<int> ExpressionReader::events_of(const Syntax& reference) {
+  const auto is_listed = [](const Syntax& part) { return part.kind == Kind::reference || part.text == "+"; };
+  if (reference.kind == Kind::chain && std::ranges::all_of(reference.children, is_listed)) {
+    std::vector<int> events;
+    for (const Syntax* each : reference.all(Kind::reference))
+      std::ranges::copy(events_of(*each), std::back_inserter(events));
+    if (std::set(events.begin(), events.end()).size() < events.size())
+      throw InputError(reference.place, "this names an event twice");
+    return events;
+  }
   if (reference.kind != Kind::reference) throw InputError(reference.place, "expected the name of an event");
   const EventFamily& family = scope_.events.get(reference[0], "there is no event");
   std::optional<Domain> wanted;

@@ -118,6 +118,8 @@ struct Scope {
   std::vector<Member> members;  ///< By automaton.
   Table<EventFamily> events;
 
+  [[nodiscard]] bool is_peps() const { return dialect && dialect != Dialect::modern; }
+
   /// Takes in the file's definitions and formulas, and then the values that replace some of the definitions.
   void declare_identifiers(const Syntax& file, std::span<const Syntax> overrides);
 };

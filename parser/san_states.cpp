@@ -30,6 +30,22 @@ Expr ExpressionReader::lower_automaton_function(const Syntax& syntax) {
   return pool_.piecewise(member, pieces);
 }
 
+// `st A` as a number. Where A's states are numbered from other than 0, its author may well expect their index.
+Expr ExpressionReader::lower_position(const Syntax& syntax) {
+  const Expr position = lower_automaton_function(syntax);
+  if (!recent_ || scope_.is_peps()) return position;
+  const Member& member = scope_.members[*recent_];
+  const std::vector<Group>& groups = member.layout->groups.items();
+  const int first = groups.size() == 1 && groups[0].domain ? groups[0].domain->spans().at(0).first : 0;
+  if (first != 0 && warned_.insert(member.block).second) {
+    network_.warnings.push_back(diagnostic(
+        syntax.place, "warning", fmt::format("this counts from 0, so it is 0 in {}[{}]", groups[0].name, first),
+        fmt::format("write (st {} + {}) for the index",
+                    syntax[0].text.substr(0, syntax[0].text.find_last_not_of(" \t\r\n") + 1), first)));
+  }
+  return position;
+}
+
 Expr ExpressionReader::lower_reward(int automaton) {
   if (const auto known = rewards_.find(automaton); known != rewards_.end()) return known->second;
   const Member& member = scope_.members[automaton];
@@ -162,8 +178,12 @@ Expr ExpressionReader::lower_member(const Group& group, const Syntax& reference)
 
 // A name compared with `st A`, on either side, is one of A's states.
 Expr ExpressionReader::lower_compared(const Syntax& operand, const Syntax& other) {
+  if (operand.kind == Kind::state_of &&
+      (other.kind == Kind::state_of ||
+       (other.kind == Kind::reference && scope_.identifiers.find(other[0].text) == nullptr)))
+    return lower_automaton_function(operand);
   if (operand.kind != Kind::reference || other.kind != Kind::state_of) return lower(operand);
-  lower(other);
+  lower_automaton_function(other);
   const Syntax& name = operand[0];
   const Layout& layout = *scope_.members[recent_.value()].layout;
   const Group* const group = layout.groups.find(name.text);
@@ -180,8 +200,7 @@ Expr ExpressionReader::lower_compared(const Syntax& operand, const Syntax& other
   if (group != nullptr && (group->domain.has_value() != is_bare || results_.find(name.text) == nullptr)) {
     return lower_member(*group, operand);
   }
-  const bool is_peps = scope_.dialect && scope_.dialect != Dialect::modern;
-  if (!is_peps && results_.find(name.text) == nullptr && !states_named(name.text).empty()) {
+  if (!scope_.is_peps() && results_.find(name.text) == nullptr && !states_named(name.text).empty()) {
     return lower_member(layout.groups.get(name, network_.automata[*recent_].name + " has no state"), operand);
   }
   return lower(operand);

@@ -46,6 +46,10 @@ void fail(const TreeBuilder& tree, const char* at, const char* last, std::string
     found = "a character that the language does not use";
     fix = "retype it in plain ASCII, and save the file as UTF-8";
   }
+  if (tree.advise != nullptr) {
+    const std::string_view known = tree.advise({tree.source->text.data(), at}, {at, last}, expected);
+    if (!known.empty()) fix = known;
+  }
   // What is missing at the end of a line is reported there, not at the start of the next.
   const std::string_view gap(std::min(tree.end_of_token, at), at);  // A token may have been read and given back.
   const std::size_t next_line = std::min(gap.find_first_of("\r\n/"), gap.size());

@@ -15,11 +15,14 @@ namespace peps::text {
 
 namespace x3 = boost::spirit::x3;
 
+using Advise = std::string_view (*)(std::string_view before, std::string_view found, std::string_view expected);
+
 /// The nodes parsed so far whose parent is still open.
 struct TreeBuilder {
   std::shared_ptr<const Source> source;
   std::span<const std::string> keywords;
   std::string_view equality;
+  Advise advise;  ///< May be null.
   std::vector<Syntax> stack = {};
   int depth = 0;
   const char* end_of_token = source->text.data();
@@ -152,9 +155,10 @@ inline const auto number =
 inline const auto end_of_statement = need(';', "';'");
 
 template <class Grammar>
-Syntax parse(Source source, const Grammar& grammar, std::span<const std::string> keywords, std::string_view equality) {
+Syntax parse(Source source, const Grammar& grammar, std::span<const std::string> keywords, std::string_view equality,
+             Advise advise = nullptr) {
   if (source.text.starts_with("\uFEFF")) source.text.erase(0, 3);
-  TreeBuilder tree{std::make_shared<const Source>(std::move(source)), keywords, equality};
+  TreeBuilder tree{std::make_shared<const Source>(std::move(source)), keywords, equality, advise};
   const char* first = tree.source->text.data();
   x3::phrase_parse(first, first + tree.source->text.size(), x3::with<TreeBuilder>(std::ref(tree))[grammar], skipper);
   return std::move(tree.stack.at(0));

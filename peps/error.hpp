@@ -55,6 +55,12 @@ class LimitError : public Error {
   using Error::Error;
 };
 
+/// The system takes in work faster than it can do it, so it has no long run.
+class Unstable : public LimitError {
+ public:
+  using LimitError::LimitError;
+};
+
 /// The progress hook asked to stop.
 class Interrupted : public Error {
  public:

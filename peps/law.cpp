@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/gamma.hpp>
-#include <numeric>
 
 #include "normal.hpp"
 
@@ -31,11 +30,7 @@ std::pair<double, double> moments(const Shape& shape) {
     case Base::beta: return {a / (a + b), a * b / ((a + b) * (a + b) * (a + b + 1))};
     case Base::empirical: break;
   }
-  const auto count = static_cast<double>(shape.values->size());
-  const double mean = std::accumulate(shape.values->begin(), shape.values->end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : *shape.values) squares += (value - mean) * (value - mean);
-  return {mean, squares / count};
+  return {a, b};
 }
 
 }  // namespace
@@ -50,7 +45,8 @@ double Shape::cdf(double x) const {
   switch (base) {
     case Base::none: return x >= 1 ? 1 : 0;
     case Base::exponential: return -std::expm1(-x);
-    case Base::gamma: return boost::math::gamma_p(a, x);
+    case Base::gamma:  // Wilson and Hilferty's cube root is all but exact where the series is too long.
+      return a < 1e7 ? boost::math::gamma_p(a, x) : normal_cdf((std::cbrt(x / a) - 1 + 1 / (9 * a)) * 3 * std::sqrt(a));
     case Base::hyperexponential: return 1 - a * std::exp(-2 * a * x) - (1 - a) * std::exp(-2 * (1 - a) * x);
     case Base::lognormal: return normal_cdf(std::log(x) / a);
     case Base::normal: return 1 - normal_cdf((1 - x) / a) / normal_cdf(1 / a);

@@ -23,7 +23,7 @@ struct Shape {
     uniform,           ///< This and the next two are from 0 to 1.
     triangular,        ///< With its peak at `a`.
     beta,              ///< Of `a` and `b`.
-    empirical,
+    empirical,         ///< Of mean `a` and variance `b`.
   };
 
   Base base = Base::none;

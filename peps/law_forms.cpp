@@ -13,6 +13,8 @@ namespace {
 
 using Base = Shape::Base;
 
+constexpr double least_cv = 1e-5;  // A spread too small to tell from none is none.
+
 class Arguments {
  public:
   // The first `positional` of the names may be left out.
@@ -53,11 +55,11 @@ class Arguments {
     return cv;
   }
 
-  // With the mean that is stated, if any. A spread too small to tell from none is none.
+  // With the mean that is stated, if any.
   [[nodiscard]] Law with(Shape shape, double cv = 1) const {
     allow_one({"mean", "rate"});
     if (has("rate") && !((*this)["rate"] > 1e-100)) refuse("needs a positive rate");
-    return {cv < 1e-5 ? Shape() : std::move(shape),
+    return {cv < least_cv ? Shape() : std::move(shape),
             has("rate")   ? 1 / (*this)["rate"]
             : has("mean") ? (*this)["mean"]
                           : 1,
@@ -73,7 +75,7 @@ class Arguments {
     if (low == high) return {{}, low, true};
     const double mean = low + (high - low) * base_mean;
     shape.floor = low / mean;
-    return {shape, mean, true};
+    return {high - low < least_cv * mean ? Shape() : shape, mean, true};
   }
 
   [[nodiscard]] double peak() const { return ((*this)["mode"] - (*this)["low"]) / ((*this)["high"] - (*this)["low"]); }
@@ -96,7 +98,7 @@ Law gamma(const Arguments& given) {
 
 Law erlang(const Arguments& given) {
   if (given["k"] < 1 || given["k"] != std::trunc(given["k"])) given.refuse("needs a whole number of phases, k");
-  return given.with(gamma_shape(given["k"]));
+  return given.with(gamma_shape(given["k"]), 1 / std::sqrt(given["k"]));
 }
 
 // Its two branches take equal shares of the mean.
@@ -128,8 +130,11 @@ Law empirical(std::span<const LawArgument> arguments, const Place& place) {
   if (values.empty() || values[0] < 0)
     throw InputError(place, "the law 'empirical' takes a list of durations, none of them negative");
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  if (values.front() == values.back()) return {{}, values[0], true};
-  return {{.base = Base::empirical, .values = std::make_shared<std::vector<double>>(std::move(values))}, mean, true};
+  if (values.back() - values.front() <= least_cv * mean)
+    return {{}, std::clamp(mean, values.front(), values.back()), true};
+  double variance = 0;
+  for (const double value : values) variance += (value - mean) * (value - mean) / static_cast<double>(values.size());
+  return {{Base::empirical, mean, variance, 0, std::make_shared<std::vector<double>>(std::move(values))}, mean, true};
 }
 
 }  // namespace

@@ -22,11 +22,8 @@ install_packages() {
 } >&2 </dev/null
 
 # configure PRESET [CMAKE ARGUMENTS]
-# With relative paths, every build one folder below a checkout shares its objects with the others.
-export CCACHE_BASEDIR=$root
-
 configure() {
-  cmake -S "$root" --preset "$@" -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)"
+  cmake -S "$root" --preset "$@"
 } >/dev/null </dev/null
 
 # build FOLDER [TARGETS]. It says nothing if there is nothing to do, and parallel calls take turns.

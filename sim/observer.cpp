@@ -22,6 +22,13 @@ Observer::Observer(const Network& network, const Survey& survey)
   for (std::size_t probe = 0; probe < gauges_.size(); ++probe) {
     if (survey.probes[probe].counted != 0) counters_.push_back(probe);
   }
+  // If the state says how many are between two events, they are fewer than the states, and seldom many for each.
+  double states = 1;
+  for (const Automaton& automaton : network.automata) {
+    states *= automaton.size;
+    most_waiting_ += 16.0 * automaton.size;
+  }
+  most_waiting_ = std::min(most_waiting_, states);
 }
 
 void Observer::read(const Walker& walker, std::size_t probe, double time) {
@@ -39,7 +46,6 @@ void Observer::read(const Walker& walker, std::size_t probe, double time) {
 }
 
 void Observer::count(const Walker& walker, std::size_t probe) {
-  constexpr std::size_t most_waiting = 1U << 25U;
   const Measure& measure = survey_.probes[probe];
   const Event& event = network_.events[walker.event()];
   if (measure.kind != Measure::Kind::sojourn) {
@@ -49,10 +55,10 @@ void Observer::count(const Walker& walker, std::size_t probe) {
   if ((event.tags & (measure.counted | measure.leaving)) == 0) return;
   auto& [arrivals, sojourns] = queues_[probe];
   if ((event.tags & measure.counted) != 0) arrivals.push_back(walker.time());
-  if (arrivals.size() > most_waiting)
-    throw LimitError(
-        measure.place,
-        "the first event keeps firing more often than the second, so the time between them has no long run");
+  if (static_cast<double>(arrivals.size()) > most_waiting_)
+    throw LimitError(measure.place,
+                     "the first event keeps firing more often than the second, so their firings cannot be matched",
+                     "name every way of leaving, as in sojourn(arrive, finish + abandon)");
   if ((event.tags & measure.leaving) == 0) return;
   if (arrivals.empty()) {
     throw InputError(
@@ -79,7 +85,7 @@ void Observer::advance(Walker& walker, const Checkpoint& checkpoint) {
         survey_.probes[checkpoint.probe].place,
         fmt::format("a trajectory has not reached this goal in {} events, and leaving it out would bias the rest",
                     format_count(most_steps_to_a_goal)),
-        "the goal may be rare or out of reach; bound the time, or use 'solve'");
+        "the goal may be rare or out of reach; use 'solve', or ask for reach(goal) by some time in place of this");
   }
   if (checkpoint.time < infinity) read(walker, checkpoint.probe, checkpoint.time);
 }

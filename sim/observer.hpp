@@ -63,6 +63,7 @@ class Observer {
 
   const Network& network_;
   const Survey& survey_;
+  double most_waiting_ = 1e5;
   std::vector<Gauge> gauges_;
   std::vector<std::size_t> counters_;  // The probes that count firings.
   std::unordered_map<std::size_t, Queue> queues_;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <queue>
+
 #include <set>
 
 namespace peps {
@@ -34,17 +34,6 @@ std::string definitions() {
 }
 
 }  // namespace
-
-void seat(std::span<Stint> stints) {
-  std::set<int> idle;
-  std::priority_queue<std::pair<double, int>> busy;
-  for (Stint& stint : stints) {
-    if (stint.processor >= 0) continue;
-    for (; !busy.empty() && -busy.top().first <= stint.start; busy.pop()) idle.insert(busy.top().second);
-    stint.processor = idle.empty() ? static_cast<int>(busy.size()) : idle.extract(idle.begin()).value();
-    busy.emplace(-stint.finish, stint.processor);
-  }
-}
 
 std::string paje_trace(std::vector<Stint> stints, const std::function<std::string(int)>& task_name) {
   std::ranges::stable_sort(stints, {}, [](const Stint& stint) { return std::pair(stint.start, stint.finish); });

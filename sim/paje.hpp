@@ -2,18 +2,15 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
+#include <vector>
 
-#include "graphs/makespan.hpp"
+#include "stint.hpp"
 
 namespace peps {
 
 /// Each processor is a container, whose state is the name of the task that it runs. Stints with no processor are given
 /// the first that is free.
 std::string paje_trace(std::vector<Stint> stints, const std::function<std::string(int)>& task_name);
-
-/// Gives each stint with no processor the first that is free. They must be in order of their starts.
-void seat(std::span<Stint> stints);
 
 }  // namespace peps

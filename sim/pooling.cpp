@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tally.hpp"
+#include "confidence.hpp"
 
 namespace peps {
 namespace {

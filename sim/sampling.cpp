@@ -35,11 +35,18 @@ void Pulse::for_each_run(std::uint64_t first, std::uint64_t last, std::uint64_t 
                          const std::function<void(std::uint64_t, std::uint64_t)>& work) {
   // Threads take runs in order, so that they finish together and the count of those taken is the progress.
   std::atomic<std::uint64_t> next = first;
+  std::atomic<std::uint64_t> finished = first;
   tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int) {
     for (std::uint64_t from = 0; (from = next.fetch_add(run)) < last;) {
       if (std::this_thread::get_id() == owner_) done_ = static_cast<double>(from) / static_cast<double>(total);
       beat();
       work(from, std::min(last, from + run));
+      finished += run;
+    }
+    // The hook runs only on its owner, which must go on calling it while others finish.
+    for (int turns = 0; std::this_thread::get_id() == owner_ && finished < last; ++turns) {
+      turns < 1000 ? std::this_thread::yield() : std::this_thread::sleep_for(std::chrono::microseconds(200));
+      beat();
     }
   });
 }

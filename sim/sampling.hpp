@@ -35,6 +35,8 @@ class Pulse {
  public:
   Pulse(const Resources& resources, std::string_view stage) : resources_(resources), stage_(stage) {}
 
+  [[nodiscard]] const Resources& resources() const { return resources_; }
+
   /// Throws if the job is to stop, or has failed on another thread.
   void beat() const;
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "../peps/vector.hpp"
-#include "tally.hpp"
+#include "confidence.hpp"
 
 namespace peps {
 namespace {
@@ -74,16 +74,22 @@ Result Values::mean(std::string name) const {
       half_width(std::sqrt(moments_[0] / (count_ - 1)), values_.size(), lopsided_shift(lopsidedness, count_)));
 }
 
-Result Values::deviation(std::string name) const {
+std::vector<Result> Values::summary(std::string name) const {
+  std::vector<Result> results{mean(std::move(name)), deviation()};
+  for (const auto& [called, level] : percentiles) results.push_back(quantile(called, level));
+  return results;
+}
+
+Result Values::deviation() const {
   const double deviation = std::sqrt(moments_[0] * count_ / (count_ - 1));
-  if (deviation == 0) return estimate(std::move(name), 0, mean_ * std::sqrt(2 * lopsided_shift(1, count_)));
+  if (deviation == 0) return estimate("sd", 0, mean_ * std::sqrt(2 * lopsided_shift(1, count_)));
   const double spread = std::sqrt((moments_[2] - moments_[0] * moments_[0] * (count_ - 3) / (count_ - 1)) / count_);
-  return estimate(std::move(name), deviation, half_width(spread / (2 * deviation), values_.size(), 0));
+  return estimate("sd", deviation, half_width(spread / (2 * deviation), values_.size(), 0));
 }
 
 Result Values::share(std::string name, double low, double high) const {
   const double p =
-      add_up<1>(values_, [=](double x) { return std::array{(low <= x) & (x <= high) ? 1.0 : 0.0}; })[0] / count_;
+      add_up<1>(values_, [=](double x) { return std::array{((low <= x) & (x <= high)) ? 1.0 : 0.0}; })[0] / count_;
   return estimate(std::move(name), p,
                   half_width(std::sqrt(p * (1 - p) / count_), values_.size(), lopsided_shift(1 - 2 * p, count_)));
 }
@@ -152,6 +158,14 @@ std::vector<std::pair<double, double>> Values::cdf() const {
     points.emplace_back(least_ + (most_ - least_) * static_cast<double>(bin + 1) / bins,
                         static_cast<double>(up_to_bin_[bin]) / count_);
   return points;
+}
+
+// No count makes the interval of a deviation of zero small beside it.
+std::optional<std::uint64_t> more_samples(std::uint64_t count, std::vector<Result> results,
+                                          const SampleOptions& options) {
+  std::erase_if(results, [](const Result& result) { return result.name == "sd" && result.value == 0; });
+  const double excess = options.precision ? excess_of(results, *options.precision) : 0;
+  return excess > 1 ? std::optional(SampleOptions::grow(count, excess)) : std::nullopt;
 }
 
 }  // namespace peps

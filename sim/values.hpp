@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "../solvers/solve.hpp"
+#include "sampling.hpp"
 
 namespace peps {
 
@@ -17,7 +18,8 @@ class Values {
   explicit Values(std::span<const double> values, bool is_constant = false);
 
   [[nodiscard]] Result mean(std::string name) const;
-  [[nodiscard]] Result deviation(std::string name) const;
+  /// The mean under this name, `sd`, and the percentiles.
+  [[nodiscard]] std::vector<Result> summary(std::string name) const;
   /// The share from `low` to `high`.
   [[nodiscard]] Result share(std::string name, double low, double high) const;
   /// The mean amount by which those above `level` exceed it.
@@ -31,6 +33,7 @@ class Values {
   [[nodiscard]] std::vector<std::pair<double, double>> cdf() const;
 
  private:
+  [[nodiscard]] Result deviation() const;
   [[nodiscard]] std::size_t bin_of(double value) const;
   [[nodiscard]] std::array<double, 3> ranked(std::array<std::size_t, 3> ranks) const;
   [[nodiscard]] Result estimate(std::string name, double value, double error) const;
@@ -45,5 +48,9 @@ class Values {
   std::array<double, 3> moments_{};     // The second, third and fourth, about the mean.
   std::vector<std::size_t> up_to_bin_;  // How many values are in each bin or an earlier one.
 };
+
+/// How many samples to have next, if `count` gave these results and they are not yet precise enough.
+std::optional<std::uint64_t> more_samples(std::uint64_t count, std::vector<Result> results,
+                                          const SampleOptions& options);
 
 }  // namespace peps

@@ -23,7 +23,8 @@ struct Estimate {
 
   /// Within `error` of `value`, and within `range`.
   static Estimate near(double value, double error, Interval range) {
-    const Enclosure bounds = apply(Op::add, Enclosure{{value, value}}, Enclosure{{-error, error}});
+    const Enclosure point{{value, value}};
+    const Enclosure bounds = error == 0 ? point : apply(Op::add, point, Enclosure{{-error, error}});
     return Estimate{value, bounds, range}.within(range);
   }
 

@@ -23,9 +23,14 @@ std::vector<Estimate> evaluate_queries(const Network& network, std::span<const E
   Evaluator<Interval> range(network.expressions);
   std::vector<Estimate> results;
   for (const Query& query : network.queries) {
-    results.push_back({value(query.formula, [&](int i) { return measures[i].value; }),
-                       bounds(query.formula, [&](int i) { return measures[i].bounds; }),
-                       range(query.formula, [&](int i) { return measures[i].range; })});
+    Estimate& result = results.emplace_back(Estimate{value(query.formula, [&](int i) { return measures[i].value; }),
+                                                     bounds(query.formula, [&](int i) { return measures[i].bounds; }),
+                                                     range(query.formula, [&](int i) { return measures[i].range; })});
+    if (result.range.is_finite()) continue;
+    // A ratio could be anything, but not once its divisor is known.
+    result.range = range(query.formula, [&](int i) -> Interval {
+      return measures[i].error() < std::abs(measures[i].value) / 1e3 ? Interval(measures[i].bounds) : measures[i].range;
+    });
   }
   return results;
 }
@@ -96,19 +101,24 @@ void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long
   const auto warn = [&](const Place& place, const std::string& cause, std::string_view fix) {
     solution.warnings.push_back(diagnostic(place, "warning", cause, fix));
   };
-  if (const double count = space.unlumped_count(classes.deadlocks); count > 0 && space.size() > 1) {
+  const Network& network = bench.network();
+  // Questions that all end before any deadlock show that those are meant.
+  const auto ends_before = [&](int i) {
+    return space.explorer().select(classes.deadlocks, network.measures[i].goal) == classes.deadlocks;
+  };
+  const bool are_meant = !used.empty() && classes.cycles.empty() && std::ranges::all_of(used, ends_before);
+  if (const double count = space.unlumped_count(classes.deadlocks); count > 0 && space.size() > 1 && !are_meant) {
     warn({},
          fmt::format("the model has {} {} {}", format_count(count), count == 1 ? "deadlock:" : "deadlocks, such as",
                      space.witness(classes.deadlocks)),
          "'peps check' shows a shortest path to one");
   }
-  if (classes.count > 1) {
+  if (classes.count > 1 && !are_meant) {
     warn({},
          fmt::format("the model has {} closed classes, so its long run depends on its start",
                      format_count(classes.count)),
          {});
   }
-  const Network& network = bench.network();
   const auto is_mean = [&](int i) { return network.measures[i].kind == Measure::Kind::mean; };
   const std::optional<Predicate>& start = network.start ? network.start : network.claim;
   if (start && !(network.start && start->is_uniform) && space.unlumped_count(space.start()) > 1 &&

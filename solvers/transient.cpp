@@ -225,7 +225,8 @@ class Uniformisation {
     const double share = std::min(1.0, (horizon.mean_steps() + 1) / (steps_ + 1));
     const double drift = std::min(rounding().absolute * share * range.magnitude() * total,
                                   rounding().relative * (past.magnitude + rest * ahead.magnitude));
-    const double error = drift + rest * 2 * future + Horizon::lost * total * range.magnitude() +
+    const double error = drift + rest * 2 * future +
+                         (horizon.mean_steps() > 0 ? Horizon::lost * total * range.magnitude() : 0) +
                          (horizon.relative_error() + 8 * unit_roundoff) * (past.magnitude + rest * ahead.magnitude);
     return Estimate::near(value, safety * error, range_over(reading, total, range));
   }

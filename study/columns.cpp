@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "../parser/csv.hpp"
+#include "../input/csv.hpp"
 #include "json.hpp"
 
 namespace peps {
@@ -41,12 +41,17 @@ std::vector<const Result*> Columns::results_of(const Row& row) const {
 std::string Columns::csv_header() const {
   std::vector<std::string> names = leading_;
   names.insert(names.end(), {"states", "solved_states"});
-  for (const std::string& result : results_) {
+  const std::vector<std::string> trailing{"status", "format", "model", "tolerance"};
+  std::set<std::string> taken(names.begin(), names.end());
+  taken.insert(trailing.begin(), trailing.end());
+  for (std::string result : results_) {
+    while (taken.contains(result) || taken.contains(result + "_error")) result += "_result";
+    taken.insert({result, result + "_error"});
     names.insert(names.end(), {result, result + "_error"});
     if (has_changes_) names.push_back(result + "_change");
     for (const std::string& parameter : varied_) names.push_back(fmt::format("d({})/d({})", result, parameter));
   }
-  names.insert(names.end(), {"status", "format", "model", "tolerance"});
+  names.insert(names.end(), trailing.begin(), trailing.end());
   for (std::string& name : names) name = csv_text(name);
   return csv_line(names);
 }

@@ -14,6 +14,7 @@ std::vector<std::pair<std::string, double>> most_critical(const Makespan& found,
   std::ranges::stable_sort(
       tasks, {}, [&](std::size_t task) { return -found.by_task[task].criticality * workflow.tasks[task].duration; });
   tasks.resize(std::min(tasks.size(), most_listed));
+  std::ranges::stable_sort(tasks, {}, [&](std::size_t task) { return -found.by_task[task].criticality; });
   std::vector<std::pair<std::string, double>> listed;
   for (const std::size_t task : tasks) listed.emplace_back(workflow.tasks[task].name, found.by_task[task].criticality);
   return listed;

@@ -10,7 +10,8 @@ namespace peps {
 
 namespace fs = std::filesystem;
 
-Output::Output(const std::string& path) : path_(path) {
+Output::Output(const std::string& path, std::function<void(std::string_view)> warn)
+    : path_(path), warn_(std::move(warn)) {
   if (path.empty()) return;
   std::error_code ignored;
   if (fs::is_regular_file(path_, ignored)) {
@@ -29,9 +30,8 @@ Output::~Output() {
   if (draft_.empty()) return;
   if (!keeps_) {
     fs::remove(draft_, ignored);
-  } else if (draft_ != path_) {
-    std::cerr << "peps: " << path_.string() << " is unchanged, and the finished rows are in " << draft_.string()
-              << '\n';
+  } else if (draft_ != path_ && warn_) {
+    warn_(fmt::format("warning: {} is unchanged, and the finished rows are in {}", path_.string(), draft_.string()));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <string>
 
 namespace peps {
@@ -11,7 +12,8 @@ namespace peps {
 /// the text goes to a new `.partial` file beside it.
 class Output {
  public:
-  explicit Output(const std::string& path);
+  /// `warn` is told where the finished rows are, if they are left beside the file.
+  explicit Output(const std::string& path, std::function<void(std::string_view)> warn = {});
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   /// Without a commit, removes what was written unless some part was good.
@@ -29,6 +31,7 @@ class Output {
   std::filesystem::path path_;
   std::filesystem::path draft_;  // Empty for standard output and for devices.
   std::ofstream file_;
+  std::function<void(std::string_view)> warn_;
   bool keeps_ = false;
 };
 

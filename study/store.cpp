@@ -5,15 +5,15 @@
 
 #include <fstream>
 
-#include "../parser/csv.hpp"
+#include "../input/csv.hpp"
 #include "json.hpp"
 
 namespace peps {
 namespace {
 
 // In any order of the parameters.
-std::string json_key(const Json& parameters, const Json& time) {
-  return nlohmann::json(parameters).dump() + time.dump();
+std::string json_key(const nlohmann::json& parameters, const nlohmann::json& time) {
+  return parameters.dump() + time.dump();
 }
 
 // However a number is spelt.
@@ -76,7 +76,7 @@ bool Store::hold(std::string line, const Place& place) {
     key = csv_key(std::span(cells).first(columns_->leading().size()));
     stamp.assign(cells.end() - 4, cells.end());
   } else {
-    const Json row = Json::parse(line, nullptr, false);
+    const nlohmann::json row = nlohmann::json::parse(line, nullptr, false);
     for (const char* const name : {"status", "format", "model", "tolerance", "parameters", "time"}) {
       if (!row.is_object() || !row.contains(name)) throw refusal("this is not a row of a sweep in JSON");
       stamp.push_back(row[name].is_string() ? row[name].get<std::string>() : row[name].dump());

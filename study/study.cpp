@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "../sim/platform/scenario.hpp"
 #include "../sim/sample.hpp"
 #include "../solvers/sensitivity.hpp"
 

@@ -16,19 +16,26 @@ std::string rounded_up(double bound) {
   return fmt::format("{:.0e}", std::ceil(bound / unit) * unit);
 }
 
-// The interval to two digits, and the value to the same place.
+// Trailing zeros are kept.
+std::string with_digits(double value, int digits) {
+  std::string scientific = fmt::format("{:.{}e}", value, digits - 1);
+  const int exponent = std::stoi(scientific.substr(scientific.find('e') + 1));
+  return exponent < -4 || exponent >= digits ? scientific : fmt::format("{:.{}f}", value, digits - 1 - exponent);
+}
+
+// The interval to two digits, and the value to the same place, but neither short of its units.
 Rounded rounded_estimate(const Result& result, int most_digits) {
   if (!(result.error > 0))
     return {fmt::format("{:.{}g}", result.value, result.error == 0 ? most_digits : 6),
             result.error == 0 ? "0" : "none"};
-  const double digits = std::floor(std::log10(std::abs(result.value))) - std::floor(std::log10(result.error)) + 2;
-  const int least = std::abs(result.value) < 1e9 ? static_cast<int>(std::log10(std::abs(result.value) + 1)) + 1 : 1;
-  std::string text =
-      fmt::format("{:#.{}g}", result.value, static_cast<int>(std::clamp<double>(digits, least, most_digits)));
-  if (text.ends_with('.')) text.pop_back();
-  return {text,
-          fmt::format("{:.{}g}", result.error,
-                      result.error >= 100 && result.error < 1e6 ? static_cast<int>(std::log10(result.error)) + 1 : 2)};
+  const auto to_place = [&](double number) -> std::string {
+    if (number == 0) return "0";
+    const double exponent = std::floor(std::log10(std::abs(number)));
+    const double units = exponent < 9 ? std::log10(std::abs(number) + 0.5) + 1 : 1;
+    const double digits = std::max({exponent - std::floor(std::log10(result.error)) + 2, units, 1.0});
+    return with_digits(number, static_cast<int>(std::min<double>(digits, most_digits)));
+  };
+  return {to_place(result.value), to_place(result.error)};
 }
 
 std::string describe(const Parameters& parameters) {
@@ -70,8 +77,7 @@ Rounded rounded(const Result& result, int most_digits) {
   if (!(supported >= 1)) return {"~0", rounded_up(std::abs(result.value) + result.error)};
   const auto digits = static_cast<int>(std::min<double>(supported, most_digits));
   std::string text =
-      result.error == 0 ? fmt::format("{:.{}g}", result.value, digits) : fmt::format("{:#.{}g}", result.value, digits);
-  if (text.ends_with('.')) text.pop_back();
+      result.error == 0 ? fmt::format("{:.{}g}", result.value, digits) : with_digits(result.value, digits);
   return {text, rounded_up(result.error + std::abs(std::strtod(text.c_str(), nullptr) - result.value))};
 }
 

@@ -147,6 +147,31 @@ TEST(Schedulers, RefuseAScheduleThatDoesNotFit) {
   refuses("a,0", "from 1");
 }
 
+TEST(Schedulers, ReadBackATaskThatLooksLikeAComment) {
+  const Workflow workflow = table("task,time\n\"#1\",2");
+  EXPECT_EQ(parse_schedule({"s.csv", schedule_table(makespan(workflow), workflow)}, workflow).order.size(), 1);
+}
+
+TEST(Makespan, CountsOnlyTheProcessorsThatThereAre) {
+  EXPECT_EQ(makespan(table("task,p1,p2\na,1,99"), {Platform::alike(1)}).critical_path, 1);
+}
+
+TEST(Makespan, ReachesAPrecisionWhenNothingVariesAfterAll) {
+  const MakespanOptions options{
+      .platform = Platform::alike(1), .transfers = shape("exponential"), .sampling = {.precision = 0.01}};
+  const Makespan found = makespan(table("task,time,after\na,100,\nb,100,a:5"), options, {"dynamic"});
+  EXPECT_EQ(found.solution.sampling->samples, SampleOptions::usual_samples);
+}
+
+TEST(Makespan, KeepsToItsMemoryWhateverTheMethod) {
+  const Workflow wide = random_workflow(1, 400, 0);
+  for (const char* const method : {"exact", "cordyn", "dodin"}) {
+    const MakespanOptions options{
+        .durations = shape("exponential"), .method = method, .sampling = {.resources = {.memory = 1e5}}};
+    EXPECT_TRUE(throws<LimitError>([&] { makespan(wide, options); }, {"of memory"})) << method;
+  }
+}
+
 TEST(Makespan, HasClarksMoments) {
   EXPECT_NEAR(maximum({0, 1}, {0, 1}).mean, 0.5641896, 1e-7);
   EXPECT_NEAR(maximum({0, 1}, {0, 1}).variance, 0.6816901, 1e-7);

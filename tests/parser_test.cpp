@@ -210,6 +210,13 @@ TEST(Parser, PointsAtTheMistake) {
   EXPECT_TRUE(refused(start + "P stt n[0..3] to (++) e[sts]", {"no index 2"}));
 }
 
+// Fuzzing found these. The error came after a token had been read and given back.
+TEST(Parser, ReportsAFaultBeforeTheLastTokenRead) {
+  EXPECT_TRUE(refused("identifiers K = min\n 4 (h", {":1:17:", "expected an expression"}));
+  EXPECT_TRUE(throws<InputError>([] { Model({"a.sm", "ctmc global g\n [0..1];"}); }, {":1:13:", "a variable"}));
+  EXPECT_TRUE(throws<InputError>([] { Model({"a.sm", "ctmc module m x\n"}); }, {":1:15:", "'endmodule'"}));
+}
+
 TEST(Parser, RefusesInputPastItsLimits) {
   EXPECT_TRUE(refused(with_value("", std::string(100000, '(')), {"nested more than"}));
   EXPECT_TRUE(refused(with_value("", std::string(100000, '!') + "1"), {"nested more than"}));

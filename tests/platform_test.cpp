@@ -146,6 +146,33 @@ const std::string sites = R"(policy = "brokering"
 rate = 6
 sites = [{processors = 4, failure = 0.1}, {processors = 2, speed = 2, failure = 0.3}, {processors = 2}])";
 
+TEST(Batch, TakesItsRateFromTheMeanOfItsArrivalsAndItsSizesFromAList) {
+  const std::string text = "policy = 'batch'\nprocessors = 2\nruntime = 1\narrivals = 'fixed(4)'\njobs = 1000";
+  EXPECT_NEAR(play(text, {{"sizes", "[2, 2]"}})["utilisation"].value, 0.25, 1e-3);
+  EXPECT_TRUE(throws<InputError>([&] { play(text, {{"rate", 1}}); }, {"already given"}));
+  EXPECT_TRUE(throws<Unstable>([&] { play(text, {{"runtime", 10}}); }, {"at rate 0.25", "below 0.2"}));
+  EXPECT_TRUE(throws<LimitError>([&] { play(text, {}, {.resources = {.memory = 1e4}}); }, {"fewer jobs"}));
+}
+
+TEST(Batch, SoonFindsALargeConservativeQueueOverloaded) {
+  const std::string text =
+      "policy = 'batch'\nbackfilling = 'conservative'\nprocessors = 5\nsizes = [3]\nruntime = 1\nrate = 1.6";
+  EXPECT_TRUE(throws<Unstable>([&] { play(text); }, {"still waiting"}));
+}
+
+TEST(Stealing, SleepsThroughTheLastLongGrains) {
+  const Forecast found = play("policy = 'work-stealing'\nprocessors = 2\nlatency = 1\nwork = 1e15\ngrain = 1e15");
+  EXPECT_EQ(found["makespan"].value, 1e15);
+  EXPECT_NEAR(found["requests"].value, 5e14, 2);
+}
+
+TEST(Chains, AreSpreadInLotsAsOneByOne) {
+  const Forecast found = play(
+      "policy = 'chains'\nchains = 900\nlength = 2\n"
+      "clusters = [{processors = 1, times = [1]}, {processors = 1, times = [2]}]");
+  EXPECT_EQ(found["makespan"].value, 1200);
+}
+
 TEST(Brokering, MatchesItsClosedFormsInLargeRuns) {
   const Forecast local = play(sites, {{"resubmit", "site"}}, {});
   const Forecast global = play(sites, {}, {});

@@ -19,8 +19,10 @@ std::string ring(int states, std::string_view timing) {
     events += fmt::format("loc e{} {};", i, fmt::format(fmt::runtime(timing), 1 + i % 3));
     arcs += fmt::format("stt s{0} to (s{1}) e{0} ", i, (i + 1) % states);
   }
-  return fmt::format("dialect modern; events loc flip (1); {} network n (continuous) aut A {} "
-                     "aut B stt off to (on) flip stt on to (off) flip results where = st A;", events, arcs);
+  return fmt::format(
+      "dialect modern; events loc flip (1); {} network n (continuous) aut A {} "
+      "aut B stt off to (on) flip stt on to (off) flip results where = st A;",
+      events, arcs);
 }
 
 TEST(RangeIndex, FindsWhatAScanFinds) {
@@ -55,10 +57,11 @@ TEST(Scale, EventsOnARosterFireAsTheSolverSays) {
     EXPECT_EQ(Rosters(network).wired.size(), 1);
     const std::array time{6.0};
     const Result found = simulate_at(network, time, {.samples = 4000, .resources = {.threads = 1}})[0]["where"];
-    
+
     EXPECT_NEAR(found.value, solve_at(network, time)[0]["where"].value, 1.5 * found.error);
     EXPECT_LT(found.error, 0.03 * found.value);
-    EXPECT_EQ(simulate_at(network, time, {.samples = 4000, .resources = {.threads = 3}})[0]["where"].value, found.value);
+    EXPECT_EQ(simulate_at(network, time, {.samples = 4000, .resources = {.threads = 3}})[0]["where"].value,
+              found.value);
   }
 }
 
@@ -75,7 +78,8 @@ TEST(Scale, EveryRateMayReadEveryAutomaton) {
     events syn pass[0..N-1] (slowed);
     initial = st A[0] == held && nb held == 1;
     network n (continuous) aut A[0..N-1] stt free to (held) pass[(at + N - 1) mod N] stt held to (free) pass[at]
-    results first = st A[0] == held;)").network({{"N", size}}));
+    results first = st A[0] == held;)")
+                                      .network({{"N", size}}));
   EXPECT_TRUE(proves(solution["first"], 2.0 / (size * (size + 1))));
 }
 

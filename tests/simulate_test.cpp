@@ -1,5 +1,6 @@
 // Trajectories give the solver's answers, within their intervals.
 #include <algorithm>
+#include <atomic>
 
 #include "../peps/lumping.hpp"
 #include "../sim/walker.hpp"
@@ -40,6 +41,20 @@ TEST(Simulate, KeepsExpressionsAsAPlainEvaluationGivesThem) {
     for (const Measure& measure : network.measures) watched.push_back(measure.function);
     expect_exact_circuit(network, watched);
   }
+}
+
+TEST(Pulse, KeepsAskingTheHookWhileAnotherThreadFinishes) {
+  std::atomic<bool> is_waiting = false;
+  std::atomic<int> begun = 0;
+  const Resources resources{.threads = 2, .progress = [&](const Progress&) { return !is_waiting; }};
+  const auto owner = std::this_thread::get_id();
+  Pulse pulse(resources, "");
+  const auto work = [&](std::uint64_t, std::uint64_t) {
+    for (++begun; begun < 2;) std::this_thread::yield();
+    while (std::this_thread::get_id() != owner) pulse.beat();
+    is_waiting = true;
+  };
+  EXPECT_THROW(resources.run([&] { pulse.for_each_run(0, 2, 1, 2, work); }), Interrupted);
 }
 
 TEST(Simulate, AgreesWithTheSolverOnLargeNumbersOfRandomNetworks) {

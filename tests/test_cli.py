@@ -82,6 +82,7 @@ def test_save_writes_the_distribution_with_state_names(peps, tmp_path):
         (["solve", QUEUE, "--time=-1"], 2, "not negative"),
         (["solve", QUEUE, "--threads", "0"], 2, "threads"),
         (["solve", QUEUE, "-o", QUEUE], 2, "overwrite"),
+        (["solve", QUEUE, "-o", "plot.png"], 2, "Python package"),
         (["solve", "missing.san"], 2, "missing.san: No such file"),
         (["solve", "models"], 2, "cannot read models"),
         (["solve", "models/kanban.san", "--memory", "1M"], 3, "58,400 states"),
@@ -183,3 +184,14 @@ def test_derivatives_of_rare_events_and_long_horizons(peps):
     )
     assert found["t"]["mu"] == pytest.approx(sum((60 - i) * i * 2.0 ** (i - 1) for i in range(60)))
     assert found["a"]["mu"] == pytest.approx(-1000, rel=0.02)
+
+
+def test_a_result_never_shares_its_column(peps):
+    [row] = rows(peps("solve", QUEUE, "--csv", "--result", "status=2", "--result", "full_error=3").stdout)
+    assert (row["status"], row["status_result"], row["full_error_result"]) == ("ok", "2", "3")
+
+
+def test_a_drawing_of_millions_of_arrows_is_refused(peps, tmp_path):
+    file = tmp_path / "copy.sm"
+    file.write_text("ctmc module m x : [0..4000]; y : [0..4000]; [] true -> (x' = y); endmodule")
+    assert "arrows" in peps("export", file, "--to=dot", status=3).stderr

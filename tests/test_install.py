@@ -1,7 +1,6 @@
 """The package as users get it, in a new environment outside the checkout."""
 
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -20,14 +19,7 @@ def run(*command, **options):
 def expect_working_install(requirement, folder):
     environment = folder / "environment"
     run(sys.executable, "-m", "venv", environment)
-    cached = {
-        "CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or "",
-        "CCACHE_BASEDIR": str(folder),
-        "TMPDIR": str(folder),
-        "CXX": os.environ.get("CXX", "c++"),
-        "SKBUILD_BUILD_DIR": "build",
-    }
-    run(environment / "bin/pip", "install", "--no-compile", requirement, env={**os.environ, **cached})
+    run(environment / "bin/pip", "install", "--no-compile", requirement, env={**os.environ, "TMPDIR": str(folder)})
     value, place = run(environment / "bin/python", "-c", SOLVE, cwd=folder).split()
     assert float(value) == pytest.approx(1 / 3) and place.startswith(str(environment))
     [model] = environment.glob("lib/*/site-packages/peps/gallery/queue.san")

@@ -180,3 +180,25 @@ def test_a_first_passage_is_plotted_and_phases_are_fitted():
     assert np.isnan(found.error)
     assert found.value + found.change == pytest.approx(fixed.solve(phases=16)["p"].value)
     assert fixed.sweep(phases=8)["p_change"][0] == found.change
+
+
+def test_a_result_is_a_number_and_keywords_reach_the_model():
+    full = examples.load("queue").solve(K=1, lambda_=2)["full"]
+    assert (100 * full, f"{full:.0%}", full < 0.6) == (pytest.approx(50), "50%", True)
+    assert pickle.loads(pickle.dumps(full)).error == full.error > 0
+    assert examples.load("queue").simulate("10", K=1, samples=100).time == 10
+
+
+def test_a_sweep_warns_of_failures_and_a_time_with_no_value_is_a_gap():
+    queue = examples.load("queue", K=1, results={"wait": "mean(st Q) / throughput(serve)"})
+    with pytest.warns(ModelWarning) as said:
+        table = queue.sweep(mu=[-1, 2], time=[0, 1])
+    assert list(table.wait.isna()) == [True, True, True, False]
+    assert "no value at time 0" in str(said[0].message) and "2 of the 4 rows" in str(said[1].message)
+
+
+def test_a_plot_suits_its_numbers():
+    ax = plot_sweep(examples.load("queue").sweep(K=range(2, 40, 9)), "K", "full")
+    assert ax.get_yscale() == "log" and all(tick == round(tick) for tick in ax.get_xticks())
+    assert len(examples.load("queue", K=500).solve().plot_marginal("Q").patches) == 15
+    plt.close("all")

@@ -73,10 +73,11 @@ TEST(Transient, CoversIntervalsOfTime) {
 }
 
 TEST(Transient, LosesOnlyTheTimesAtWhichAResultHasNoValue) {
-  const Network network = gallery("queue.san", {{"K", 1}}, {"wait = mean(st Q) / throughput(serve)", "gap = 1 / throughput(serve)"});
+  const Network network =
+      gallery("queue.san", {{"K", 1}}, {"wait = mean(st Q) / throughput(serve)", "gap = 1 / throughput(serve)"});
   const std::array times{0.0, 1.0};
   for (const std::vector<Solution>& found : {solve_at(network, times), simulate_at(network, times)}) {
-    EXPECT_TRUE(std::isnan(found[0]["wait"].value) && std::isnan(found[0]["gap"].value));
+    EXPECT_TRUE(std::isnan(found[0]["wait"].value) && !std::isfinite(found[0]["gap"].value));
     EXPECT_EQ(found[0]["length"].value, 0);
     EXPECT_NEAR(found[1]["wait"].value, 0.5, 1e-6);
     EXPECT_NE(found[1].warnings.at(0).find("'wait' has no value at time 0"), std::string::npos);

@@ -44,6 +44,12 @@ TEST(Laws, HaveTheirClosedForms) {
   EXPECT_NEAR(parse_law("hyperexponential(cv=2)").variance(), 4, 1e-12);
 }
 
+TEST(Laws, AreFixedOrNormalWhenVeryNarrow) {
+  for (const char* const text : {"erlang(k=1e40)", "uniform(0.3, 0.30000000000000004)", "empirical(1, 1.0000001)"})
+    EXPECT_TRUE(parse_law(text).is_fixed()) << text;
+  EXPECT_NEAR(parse_law("gamma(cv=2e-5)").shape.cdf(1 + 2e-5), 0.8413447, 1e-6);
+}
+
 TEST(Laws, RefuseWhatMakesNoSense) {
   for (const auto& [text, cause] :
        std::vector<std::pair<std::string, std::string>>{{"gama(cv=1)", "'gamma'"},
@@ -79,7 +85,7 @@ TEST(Variates, FitTheirLawsTailsIncludedInLargeNumbers) {
     for (const double value : values) ++counts[std::ranges::lower_bound(limits, value) - limits.begin()];
     EXPECT_GT(fit(counts, widths), 1e-3) << text;
     EXPECT_TRUE(estimates(Values(values).mean("mean"), 1, 0.01)) << text;
-    EXPECT_TRUE(estimates(Values(values).deviation("sd"), std::sqrt(shape.variance()), 0.01)) << text;
+    EXPECT_TRUE(estimates(Values(values).summary("mean")[1], std::sqrt(shape.variance()), 0.01)) << text;
     for (const std::size_t lag : {1, 32, 64}) {
       double covariance = 0;
       for (std::size_t i = lag; i < values.size(); ++i) covariance += (values[i] - 1) * (values[i - lag] - 1);
@@ -105,7 +111,7 @@ TEST(Values, CoverTheTruthOverALargeNumberOfRuns) {
   std::array<int, truths.size()> covered{};
   for (std::size_t run = 0; run < 1000; ++run) {
     const Values values({&all[2000 * run], 2000});
-    const std::array found{values.mean(""), values.deviation(""), values.quantile("", 0.95), values.share("", 0, 3),
+    const std::array found{values.mean(""), values.summary("")[1], values.quantile("", 0.95), values.share("", 0, 3),
                            values.excess("", 1)};
     for (std::size_t i = 0; i < truths.size(); ++i)
       covered[i] += std::abs(found[i].value - truths[i]) <= found[i].error ? 1 : 0;

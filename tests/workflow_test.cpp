@@ -57,6 +57,22 @@ TEST(Workflow, ReadsTablesAsSpreadsheetsSaveThem) {
   EXPECT_TRUE(table("task,duration,law\na,4,gamma(cv=0.5)").tasks[0].shape == shape("erlang(4)"));
 }
 
+TEST(Workflow, TakesNamesBesideIdsAndThreePointEstimates) {
+  const std::string header = "ID,Task,Optimistic,Most likely,Pessimistic,Blocked by,Owner\n";
+  const Workflow named = table(header + "1,Dig,1,2,9,,Site\n2,Pour,1,1,1,1,Site");
+  EXPECT_EQ(named.tasks[0].name, "Dig");
+  EXPECT_DOUBLE_EQ(named.tasks[0].duration, 3);
+  EXPECT_TRUE(named.tasks[0].shape == shape("pert(1, 2, 9)"));
+  EXPECT_TRUE(named.dependencies.size() == 1 && named.warnings.empty());
+  EXPECT_EQ(table(header + "1,Dig,1,2,9,,\n2,Dig,1,1,1,1,").tasks[1].name, "2");
+}
+
+TEST(Workflow, KeepsEveryTransferTime) {
+  EXPECT_EQ(table("task,time,after,previous\na,1,,b:50\nb,1,a,").carried.at(0).time, 50);
+  expect_join("a.dot",
+              "digraph { node [duration=1]; a; b [duration=2]; c [size=3e9]; b -> c; edge [size=10]; a -> c }");
+}
+
 TEST(Workflow, FindsATaskInAnyLetterCaseAndKeepsALinkedSum) {
   const Workflow read = parse_workflow({"a.csv", "task,time,after\nFetch,1,\nsum,2,FETCH:4"});
   ASSERT_EQ(read.dependencies.size(), 1);
@@ -83,7 +99,9 @@ TEST(Workflow, NamesThePlaceAndTheCauseOfAFault) {
   refuses("a.csv", "task;time\na;1,500", {"thousands"});
   refuses("a.csv", "task,time\na,1\nb,2\nTotal:,3", {"a.csv:4", "sum of other rows"});
   refuses("a.csv", "task,time,after\nab,1,\nAB,2,\nc,3,Ab", {"a.csv:4", "'Ab'"});
-  refuses("a.csv", "task,time\na,3 days", {"unit"});
+  refuses("a.csv", "task,time\na,3 days", {"a.csv:2:3", "unit"});
+  refuses("a.csv", "task,time,SD\na,3,1", {"a.csv:1:11", "'law'"});
+  refuses("a.csv", "id,task,time\n1,a,3\n1,b,3", {"already"});
   refuses("a.csv", "task,time,law\na,3,exponential(2)", {"mean 2"});
   refuses("a.json", "{\n\"workflow\": [,", {"a.json:2", "JSON"});
   refuses("a.json", R"({"workflow": {"tasks": [{"name": "a"}]}})", {"'a' has no runtime"});

@@ -2,8 +2,8 @@
 // or read a workflow, and schedule it; or forecast a scenario.
 #pragma once
 
+#include "input/law_text.hpp"
 #include "parser/export.hpp"
-#include "parser/law_text.hpp"
 #include "parser/model.hpp"
 #include "peps/check.hpp"
 #include "sim/graphs/makespan.hpp"

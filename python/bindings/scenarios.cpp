@@ -30,6 +30,12 @@ void bind_scenarios(py::module_& module) {
           },
           "point"_a, "options"_a, Unlocked())
       .def(
+          "first_run",
+          [](const Source& scenario, const Point& point, const SampleOptions& options) {
+            return first_run(scenario, parameters_of(point), options);
+          },
+          "point"_a, "options"_a, Unlocked())
+      .def(
           "line",
           [](const Source& scenario, const Point& point, const SampleOptions& options) {
             return json_line(to_json(forecast_row(scenario, parameters_of(point), options)));

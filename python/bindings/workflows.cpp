@@ -1,5 +1,5 @@
 #include "bindings.hpp"
-#include "parser/law_text.hpp"
+#include "input/law_text.hpp"
 #include "study/makespans.hpp"
 
 namespace peps::python {

@@ -310,6 +310,11 @@ class Forecast:
 
 class Scenario:
     def __init__(self, name: str, text: bytes) -> None: ...
+    def first_run(
+        self,
+        point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
+        options: SampleOptions,
+    ) -> Forecast: ...
     def line(
         self,
         point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import keyword
 import sys
 import time
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeGuard, cast
 
 from . import _core
 
@@ -31,7 +32,7 @@ def plain(name: str, value: Value) -> float | str:
     try:
         if isinstance(value, str):
             return value
-        if isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
+        if is_several(value):
             return "{" + ", ".join(repr(float(each)) for each in value) + "}"
         return float(cast(SupportsFloat, value))
     except TypeError:
@@ -40,14 +41,23 @@ def plain(name: str, value: Value) -> float | str:
         ) from None
 
 
+def identifier(name: str) -> str:
+    """`lambda_` stands for `lambda`."""
+    return name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name
+
+
+def is_several(value: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
+
+
 def point_of(values: Mapping[str, Value]) -> Point:
-    return [(name, plain(name, value)) for name, value in values.items()]
+    return list({identifier(name): plain(name, value) for name, value in values.items()}.items())
 
 
 def times_of(times: SupportsFloat | Iterable[SupportsFloat] | None) -> list[float]:
     if times is None:
         return []
-    listed = [float(each) for each in times] if isinstance(times, Iterable) else [float(times)]
+    listed = [float(each) for each in times] if is_several(times) else [float(cast(SupportsFloat, times))]
     if not listed:
         raise _core.InputError("error: the list of times is empty")
     return listed

@@ -45,7 +45,8 @@ class Estimates(Answer):
             raise _core.InputError("error: simulate keeps no states; use sample() or trajectory()")
         if self._draws is None:
             options = {name: getattr(self._options, name) for name in ("lumping", "threads", "phases")}
-            return self.model.sample(self.sample_count, seed=self.seed, keep=True, **options).samples
+            self._draws = self.model.sample(self.sample_count, seed=self.seed, keep=True, **options)._draws
+        assert self._draws is not None
         return tables.state_frame(self._draws.automata, self._draws.states())
 
 

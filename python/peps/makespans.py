@@ -22,6 +22,7 @@ class Law(Report):
         super().__init__(solved, summary)
         self._cdf = cdf
         self._label = label
+        self._marks = {name: self[name].value for name in ("p50", "p95")}
 
     @property
     def cdf(self) -> pd.Series[float]:
@@ -32,10 +33,12 @@ class Law(Report):
         return pd.Series(chances, pd.Index(times, name="response" if "response" in self else "makespan"))
 
     def plot_distribution(self, *, ax: Axes | None = None) -> Axes:
-        return plots.plot_density(self.cdf, ax)
+        """With the median, the 95th percentile and any deadline marked."""
+        return plots.mark_times(self._marks, plots.plot_density(self.cdf, ax))
 
     def plot_cdf(self, *, ax: Axes | None = None) -> Axes:
-        return plots.plot_cdf(self.cdf, self._label, ax)
+        """With the same marks."""
+        return plots.mark_times(self._marks, plots.plot_cdf(self.cdf, self._label, ax))
 
 
 class Makespan(Law):
@@ -47,7 +50,7 @@ class Makespan(Law):
     robustness: `lateness`, `near_mean`, `entropy` and `slack`.
     """
 
-    def __init__(self, found: _core.Makespan, workflow: _core.Workflow) -> None:
+    def __init__(self, found: _core.Makespan, workflow: _core.Workflow, deadline: float | None) -> None:
         row = json.loads(found.line(workflow))
         super().__init__(found.solution, found.summary(), found.cdf, row["scheduler"])
         self.scheduler: str = row["scheduler"]
@@ -55,10 +58,8 @@ class Makespan(Law):
         self.work: float = row["work"]
         self.critical_path: float = row["critical_path"]
         self.planned: float = row["planned"]
-        self.robustness = {
-            name: Result(float(each["value"]), float("nan") if each["error"] is None else each["error"], {}, False)
-            for name, each in row["robustness"].items()
-        }
+        self.robustness = {name: Result._from_json(each) for name, each in row["robustness"].items()}
+        self._marks.update({} if deadline is None else {"deadline": deadline})
         self._found = found
         self._workflow = workflow
 
@@ -114,6 +115,6 @@ class Makespans(list[Makespan]):
     def plot_cdf(self, *, ax: Axes | None = None) -> Axes:
         ax = plots.axes(ax)
         for each in self:
-            each.plot_cdf(ax=ax)
+            plots.plot_cdf(each.cdf, each._label, ax)
         ax.legend()
         return ax

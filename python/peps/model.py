@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, SupportsFloat, overload
 
 from . import _core, drawing, matrices, sweeps
-from ._options import Bar, Options, Point, Sampling, Value, point_of, times_of, warn
+from ._options import Bar, Options, Point, Sampling, Value, is_several, point_of, times_of, warn
 from .estimates import Estimates, Trajectory
 from .solution import Solution, Transient
 
@@ -71,7 +71,8 @@ class Model:
 
     def with_parameters(self, params: Mapping[str, Value] | None = None, **values: Value) -> Model:
         """A model with other values: numbers, sequences for arrays, or SAN text such as `"2 * mu"` or `"[0..20]"`."""
-        return Model(*self._source, self._results, self._marginals, {**dict(self._point), **(params or {}), **values})
+        given = {**(params or {}), **values}
+        return Model(*self._source, self._results, self._marginals, {**dict(self._point), **given}) if given else self
 
     def with_results(self, results: Mapping[str, str] | None = None, **named: str) -> Model:
         """A model with more results, as in `with_results(wait="mean(st Q) / throughput(serve)")`."""
@@ -94,6 +95,7 @@ class Model:
         threads: int | None = None,
         memory: float | str | None = None,
         progress: bool | None = None,
+        **values: Value,
     ) -> Solution | Transient[Solution]:
         """The results in the long run, at one time, or at each of several, with proved bounds.
 
@@ -104,13 +106,15 @@ class Model:
         method, lumping: for experts; the defaults never need changing.
         threads, memory: by default what the process may use. Memory is in bytes, or as "8G".
         progress: whether to show a bar; by default on a terminal or in a notebook.
+        Other keywords replace identifiers, as in `with_parameters`.
 
         Raises InputError if the model is at fault, and LimitError if no answer can be proved.
         """
         options = Options(tolerance, method, lumping, threads, memory, phases)
-        solved = sweeps.Job(self, times_of(time), sensitivity, options).answer(progress, keep=distribution)
-        solutions = [Solution(self, options, each) for each in solved]
-        return Transient(solutions) if isinstance(time, Iterable) else solutions[0]
+        model = self.with_parameters(values)
+        solved = sweeps.Job(model, times_of(time), sensitivity, options).answer(progress, keep=distribution)
+        solutions = [Solution(model, options, each) for each in solved]
+        return Transient(solutions) if is_several(time) else solutions[0]
 
     def first_passage(
         self, goal: str, *, phases: int | None = None, progress: bool | None = None
@@ -148,6 +152,7 @@ class Model:
         lumping: bool = True,
         threads: int | None = None,
         progress: bool | None = None,
+        **values: Value,
     ) -> Estimates:
         """The long-run means, with 95% intervals, from exact samples. It needs no memory for the states.
 
@@ -156,13 +161,13 @@ class Model:
         keep: keep the states now. Otherwise the first use of `Estimates.samples` draws them again.
         """
         job = sweeps.Job(
-            self,
+            self.with_parameters(values),
             [],
             False,
             Options(lumping=lumping, threads=threads, phases=phases),
             Sampling("sample", samples, precision, seed),
         )
-        return Estimates(self, job.options, job.sampling, job.answer(progress, keep=keep)[0])
+        return Estimates(job.model, job.options, job.sampling, job.answer(progress, keep=keep)[0])
 
     @overload
     def simulate(self, time: Iterable[SupportsFloat], **options: Any) -> Transient[Estimates]: ...
@@ -178,13 +183,16 @@ class Model:
         lumping: bool = True,
         threads: int | None = None,
         progress: bool | None = None,
+        **values: Value,
     ) -> Estimates | Transient[Estimates]:
         """The results in the long run, at one time, or at each of several, from trajectories. See `sample`."""
         sampling = Sampling("simulate", samples, precision, seed)
-        job = sweeps.Job(self, times_of(time), False, Options(lumping=lumping, threads=threads), sampling)
+        job = sweeps.Job(
+            self.with_parameters(values), times_of(time), False, Options(lumping=lumping, threads=threads), sampling
+        )
         solved = job.answer(progress)
-        found = [Estimates(self, job.options, sampling, each) for each in solved]
-        return Transient(found) if isinstance(time, Iterable) else found[0]
+        found = [Estimates(job.model, job.options, sampling, each) for each in solved]
+        return Transient(found) if is_several(time) else found[0]
 
     def trajectory(self, until: float, *, seed: int = 1, lumping: bool = True) -> Trajectory:
         """The first trajectory that `simulate` runs with this seed."""
@@ -217,7 +225,7 @@ class Model:
         """Solves every combination of the values, as in `sweep(N=range(10, 200, 10))`: a row for each point and time.
 
         points: a DataFrame or a CSV file with a column for each parameter and a row for each point.
-        params: values for parameters whose names cannot be keywords, such as "lambda".
+        params: values by name, for those that are also the names of options. `lambda_` stands for "lambda".
         executor: a `concurrent.futures` executor or a Dask client, to share out the points.
         store: a file of JSON lines that gains each row as it finishes. The points that it holds are not solved again.
         shard: "I/N" takes one of N shares of the points.
@@ -278,7 +286,7 @@ def load(
 ) -> Model:
     """Reads a `.san` file, or a PRISM CTMC (`.sm`, `.prism`).
 
-    Keywords replace its identifiers, as do `params` for names such as "lambda".
+    Keywords replace its identifiers, as does `params`. `lambda_` stands for "lambda".
 
     results: more results, by name.
     properties: more results in PRISM's property language: text, a Path to a file of them, or a list of either.

@@ -40,6 +40,9 @@ def plot_marginal(marginal: pd.Series[float], ax: Axes | None) -> Axes:
         name_ticks(ax.yaxis, table.index)
         name_ticks(ax.xaxis, table.columns)
         return ax
+    if len(marginal) > 30:  # Its ends are cut off where nothing would show.
+        [shown] = np.nonzero(marginal.to_numpy() > 1e-4 * marginal.max())
+        marginal = marginal.iloc[max(shown[0] - 1, 0) : shown[-1] + 2]
     if len(marginal) <= 60:
         ax.bar(range(len(marginal)), marginal)
     else:
@@ -93,6 +96,15 @@ def plot_density(cdf: pd.Series[float], ax: Axes | None) -> Axes:
     return ax
 
 
+def mark_times(times: dict[str, float], ax: Axes) -> Axes:
+    for (name, time), style in zip(times.items(), [":", "--", "-"], strict=False):
+        ax.axvline(
+            time, color="firebrick" if name == "deadline" else "0.2", linestyle=style, label=f"{name}, {time:.4g}"
+        )
+    ax.legend()
+    return ax
+
+
 def draw_stints(stints: pd.DataFrame, ax: Axes, **style: Any) -> PolyCollection:
     from matplotlib.collections import PolyCollection
     from matplotlib.ticker import MaxNLocator
@@ -124,11 +136,12 @@ def plot_gantt(tasks: pd.DataFrame, ax: Axes | None) -> Axes:
     ax.figure.colorbar(bars, ax=ax, label="criticality")
     heights = tasks["processor"] + 0.38 + 0.07 * (tasks.groupby("processor").cumcount() % 4)
     ax.errorbar(tasks["mean_finish"], heights, xerr=tasks["sd_finish"], fmt="k.", markersize=3, linewidth=0.6)
+    ax.set_xlabel("time; each whisker is a task's mean finish, give or take one deviation")
     for name, task in tasks.iterrows() if len(tasks) <= 30 else []:
         middle = (task["start"] + task["finish"]) / 2
-        ax.text(
-            middle, task["processor"], str(name), ha="center", va="center", rotation=90, size="small", parse_math=False
-        )
+        fits = (task["finish"] - task["start"]) / tasks["finish"].max() > len(str(name)) / 55
+        style: dict[str, Any] = {"ha": "center", "va": "center", "rotation": 0 if fits else 90, "size": "small"}
+        ax.text(middle, task["processor"], str(name), parse_math=False, **style)
     return ax
 
 
@@ -144,19 +157,29 @@ def plot_sweep(
 ) -> Axes:
     """Plots results of `Model.sweep` against the parameter `x`: by default all of them.
 
-    There is a line for each value of `by`, or by default of each other parameter that varies. Failed points are gaps.
+    There is a line for each value of `by`, or by default of each other parameter that varies. Failed points are gaps,
+    and bands are errors. Values that span many powers of ten get a logarithmic scale.
     """
-    results = [name for name in frame if f"{name}_error" in frame]
-    names = [y] if isinstance(y, str) else list(y or map(str, results))
+    from matplotlib.ticker import MaxNLocator
+
+    results = [str(name) for name in frame if f"{name}_error" in frame]
+    names = [y] if isinstance(y, str) else list(y or (name for name in results if not name.startswith("boundary(")))
     parameters = list(frame)[: list(frame).index(results[0]) if results else 0]
     others = [by] if by else [name for name in parameters if name != x and frame[name].nunique() > 1]
     ax = axes(ax)
-    for values, part in frame.groupby(others) if others else [((), frame)]:
-        where = [f"{name} = {value}" for name, value in zip(others, values, strict=True)]
+    for point, part in frame.groupby(others) if others else [((), frame)]:
+        where = [f"{name} = {value}" for name, value in zip(others, point, strict=True)]
         line = part.sort_values(x)
         for name in names:
             label = ", ".join([name, *where] if len(names) > 1 else where).replace("$", r"\$")
-            ax.plot(line[x], line[name], marker="o" if len(line) <= 30 else "", markersize=4, label=label)
+            [drawn] = ax.plot(line[x], line[name], marker="o" if len(line) <= 30 else "", markersize=4, label=label)
+            error = line.get(f"{name}_error", 0)
+            ax.fill_between(line[x], line[name] - error, line[name] + error, color=drawn.get_color(), alpha=0.2, lw=0)
+    values = frame[names].replace(float("inf"), float("nan")).stack()
+    if x != "time" and 0 < 1e4 * values.min() < values.max():
+        ax.set_yscale("log")
+    if frame[x].dtype.kind == "i":
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     if len(ax.lines) > 1 and (others or len(names) > 1):
         ax.legend()
     ax.set(xlabel=x, ylabel=names[0] if len(names) == 1 else "")

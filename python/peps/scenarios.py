@@ -30,8 +30,8 @@ class Forecast(Law):
         self._seed = seed
 
     def _first(self) -> _core.Forecast:
-        options = Sampling("simulate", 2, None, self._seed).build(Options().build(), keep=True)
-        return self._scenario._core.run(self._scenario._point, options)
+        options = Sampling("simulate", seed=self._seed).build(Options().build())
+        return self._scenario._core.first_run(self._scenario._point, options)
 
     @property
     def first_run(self) -> pd.DataFrame:
@@ -45,8 +45,9 @@ class Forecast(Law):
         _core.write_text(path, self._first().trace())
 
     def plot_gantt(self, *, ax: Axes | None = None) -> Axes:
-        """The first run."""
-        return plots.plot_run(self.first_run, ax)
+        """The first run; of a stream, its first 200 jobs."""
+        run = self.first_run
+        return plots.plot_run(run[run["job"] <= 200] if "response" in self else run, ax)
 
 
 class Scenario:
@@ -68,13 +69,15 @@ class Scenario:
         precision: float | None = None,
         threads: int | None = None,
         progress: bool | None = None,
+        **values: Value,
     ) -> Forecast:
-        """Each sample is one whole run. Raises Unstable, a LimitError, if the system is overloaded."""
+        """Each sample is one whole run, and other keywords replace keys. Raises Unstable if the system is overloaded."""
+        scenario = self.with_parameters(values)
         with Bar(progress) as bar:
             options = Sampling("simulate", samples, precision, seed).build(Options(threads=threads).build(bar))
-            found = self._core.run(self._point, options)
+            found = self._core.run(scenario._point, options)
         warn(json.loads(found.solution.warnings))
-        return Forecast(found, self, seed)
+        return Forecast(found, scenario, seed)
 
     def sweep(
         self,

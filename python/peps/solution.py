@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from . import _core, drawing, plots, tables
 from ._options import Options
@@ -18,21 +18,38 @@ if TYPE_CHECKING:
     from .model import Model
 
 
-class Result(NamedTuple):
-    """The true value is within `error` of `value`: surely if it `is_proved`, and else with 95% confidence.
+class Result(float):
+    """A number. The true value is within `error` of it: surely if it `is_proved`, and else with 95% confidence.
 
-    The derivatives, by parameter, have no proved bound. With fitted phases the error is NaN, and `change` is how much
-    the value moves when they are doubled.
+    Arithmetic on it gives a plain float. The derivatives, by parameter, have no proved bound. With fitted phases the
+    error is NaN, and `change` is how much the value moves when they are doubled.
     """
 
-    value: float
     error: float
     derivatives: dict[str, float]
-    is_proved: bool = True
-    change: float | None = None
+    is_proved: bool
+    change: float | None
 
-    def __float__(self) -> float:
-        return self.value
+    def __new__(
+        cls,
+        value: float,
+        error: float = 0,
+        derivatives: dict[str, float] | None = None,
+        is_proved: bool = True,
+        change: float | None = None,
+    ) -> Result:
+        result = super().__new__(cls, value)
+        result.error, result.derivatives, result.is_proved, result.change = error, derivatives or {}, is_proved, change
+        return result
+
+    @classmethod
+    def _from_json(cls, row: dict[str, Any]) -> Result:
+        error = float("nan") if row["error"] is None else row["error"]
+        return cls(float(row["value"]), error, row.get("derivatives"), False, row.get("change"))
+
+    @property
+    def value(self) -> float:
+        return float(self)
 
     def __repr__(self) -> str:
         return ("{} ± {}" if self.change is None else "{} ({})").format(*self._rounded())
@@ -62,7 +79,7 @@ class Results(Mapping[str, Result]):
         """A row for each result, with its value and its error."""
         import pandas as pd
 
-        frame = pd.DataFrame([result[:2] for result in self.values()], list(self), ["value", "error"])
+        frame = pd.DataFrame([(each.value, each.error) for each in self.values()], list(self), ["value", "error"])
         return frame.rename_axis("result")
 
 
@@ -212,7 +229,7 @@ class Transient(Sequence[Each]):
             import pandas as pd
 
             times = pd.Index([solution.time for solution in self], name="time")
-            return pd.DataFrame([solution[key][:2] for solution in self], times, ["value", "error"])
+            return pd.DataFrame([(each[key].value, each[key].error) for each in self], times, ["value", "error"])
         return Transient(self._solutions[key]) if isinstance(key, slice) else self._solutions[key]
 
     def __len__(self) -> int:
@@ -230,9 +247,8 @@ class Transient(Sequence[Each]):
             for each in self
         ]
         is_proved = all(result.is_proved for result in self[0].values())
-        return drawing.html_table(
-            "Every digit shown is proved" if is_proved else "With 95% intervals", ("time", *self[0]), rows
-        )
+        title = "Every digit shown is proved" if is_proved else f"With {self[0]._error_title}"
+        return drawing.html_table(title, ("time", *self[0]), rows)
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each time, with the columns `NAME` and `NAME_error` for each result."""

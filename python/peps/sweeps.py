@@ -9,7 +9,8 @@ from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core, tables
-from ._options import Bar, Options, Point, Sampling, Value, plain, warn
+from ._options import Bar, Options, Point, Sampling, Value, identifier, is_several, plain, warn
+from .solution import Result
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 def grid_of(axes: Mapping[str, Value | Iterable[Value]]) -> _core.Grid:
     grid = _core.Grid()
     for name, values in axes.items():
-        several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-        grid.add([name], [plain(name, value) for value in several])
+        several = values if is_several(values) else [values]
+        grid.add([identifier(name)], [plain(name, value) for value in several])
     return grid
 
 
@@ -127,15 +128,15 @@ def to_frame(rows: list[dict[str, Any]], trailing: list[str]) -> pd.DataFrame:
     import pandas as pd
 
     warn(dict.fromkeys(message for row in rows for message in row.get("warnings", [])), 5)
+    failures = [row["message"] for row in rows if row["status"] != "ok"]
+    warn(
+        [f"{len(failures)} of the {len(rows)} rows have no answer. The first says:\n{failures[0]}"] if failures else [],
+        5,
+    )
     records = []
     for row in rows:
         leading = {**row["parameters"], **({} if row.get("time") is None else {"time": row["time"]})}
-        results = {
-            name: tables.Cells(
-                float(result["value"]), result["error"], result.get("derivatives", {}), result.get("change")
-            )
-            for name, result in row.get("results", {}).items()
-        }
+        results = {name: Result._from_json(result) for name, result in row.get("results", {}).items()}
         records.append({**leading, **tables.result_cells(results, {*leading, *trailing})})
     frame = pd.DataFrame(records)
     for name in trailing:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
     from numpy.typing import NDArray
+
+    from .solution import Result
 
 
 def name_states(automaton: _core.Automaton, positions: NDArray[np.integer[Any]]) -> Any:
@@ -31,21 +33,14 @@ def state_frame(automata: Sequence[_core.Automaton], positions: NDArray[np.integ
     return pd.DataFrame({each.name: name_states(each, rows[:, i]) for i, each in enumerate(automata)})
 
 
-class Cells(NamedTuple):
-    value: float
-    error: float | None
-    derivatives: dict[str, float]
-    change: float | None
-
-
-def result_cells(results: Mapping[str, Sequence[Any]], taken: Container[str]) -> dict[str, float]:
+def result_cells(results: Mapping[str, Result], taken: Container[str]) -> dict[str, float]:
     """A result whose name is taken by another column becomes `NAME_result`."""
     cells = {}
-    for name, (value, error, derivatives, *_, change) in results.items():
+    for name, result in results.items():
         column = f"{name}_result" if name in taken or name in cells else name
-        cells[column] = value
-        cells[f"{column}_error"] = float("nan") if error is None else error
-        if change is not None:
-            cells[f"{column}_change"] = change
-        cells.update({f"d({column})/d({parameter})": slope for parameter, slope in derivatives.items()})
+        cells[column] = result.value
+        cells[f"{column}_error"] = result.error
+        if result.change is not None:
+            cells[f"{column}_change"] = result.change
+        cells.update({f"d({column})/d({parameter})": slope for parameter, slope in result.derivatives.items()})
     return cells

@@ -82,17 +82,17 @@ class Workflow:
         is_several = isinstance(scheduler, list | tuple)
         contenders = [_contender(each) for each in (scheduler if is_several else [scheduler])]
         with Bar(progress) as bar:
-            found = self._wrap(_core.compare(self._core, _options(bar, **options), contenders))
+            found = self._wrap(_core.compare(self._core, _options(bar, **options), contenders), options)
         return found if is_several else found[0]
 
     def schedule(self, *, against: str = "robustness", progress: bool | None = None, **options: Any) -> Makespans:
         """The Pareto front of the mean makespan against its deviation, or against "reliability". See `makespan`."""
         with Bar(progress) as bar:
             found = _core.pareto_front(self._core, _options(bar, **options), against)
-        return self._wrap(found, "sd" if against == "robustness" else "success")
+        return self._wrap(found, options, "sd" if against == "robustness" else "success")
 
-    def _wrap(self, found: Iterable[_core.Makespan], criterion: str = "sd") -> Makespans:
-        return Makespans([Makespan(each, self._core) for each in found], criterion)
+    def _wrap(self, found: Iterable[_core.Makespan], options: dict[str, Any], criterion: str = "sd") -> Makespans:
+        return Makespans([Makespan(each, self._core, options.get("deadline")) for each in found], criterion)
 
 
 def load_workflow(source: str | os.PathLike[str] | Any) -> Workflow:

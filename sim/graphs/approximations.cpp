@@ -117,24 +117,6 @@ class Covariances {
 
 }  // namespace
 
-void add_approximation(const Problem& problem, double mean, double variance, Makespan& found) {
-  using Point = std::pair<double, double>;
-  const auto across = [&](double key, double Point::*known, double Point::*wanted) {
-    const auto after = std::ranges::upper_bound(found.cdf, key, {}, known);
-    if (after == found.cdf.begin() || after == found.cdf.end())
-      return (after == found.cdf.end() ? found.cdf.back() : *after).*wanted;
-    const Point& before = *(after - 1);
-    return std::lerp(before.*wanted, (*after).*wanted, (key - before.*known) / ((*after).*known - before.*known));
-  };
-  const auto add = [&](const char* name, double value) {
-    found.solution.results.push_back({.name = name, .value = value, .error = undefined, .is_proved = false});
-  };
-  add("mean", mean);
-  add("sd", std::sqrt(variance));
-  for (const auto& [name, level] : percentiles) add(name, across(level, &Point::second, &Point::first));
-  if (problem.options.deadline) add("on_time", across(*problem.options.deadline, &Point::first, &Point::second));
-}
-
 void approximate(const Problem& problem, const Project& project, Correlation correlation, Makespan& found) {
   const Resources& resources = problem.options.sampling.resources;
   const std::vector<Normal> finishes = correlation == Correlation::none ? propagate(project, resources, NoMemory())

@@ -93,11 +93,15 @@ class Bounder {
     const int last = 2 * static_cast<int>(project_.activities.size());
     into_.resize(last + 1);
     out_of_.resize(last + 1);
+    double bytes = 0;
     for (int begin = 1; const Project::Activity& activity : project_.activities) {
+      resources_.report("bounding");
       for (const Project::Link& link : project_.links_of(activity))
         connect(2 * link.from + 2, begin, grid_of({{}, link.delay}));
       if (activity.link_count == 0) connect(0, begin, {});
       connect(begin, begin + 1, grid_of(activity.law()));
+      resources_.require(bytes += static_cast<double>(into_[begin + 1][begin].cdf.capacity() * sizeof(double)),
+                         "Dodin's method", "Kleindorfer's needs less");
       begin += 2;
     }
     for (int earliest = 1; earliest < last;) {

@@ -13,22 +13,13 @@ namespace {
 
 class PhaseChain {
  public:
-  PhaseChain(const Problem& problem, const Project& project) : project_(project), width_(project.activities.size()) {
-    constexpr double most_states = 1e6;
-    constexpr double most_entries = 1e7;
-    constexpr double most_phases = 1e8;
+  PhaseChain(const Problem& problem, const Project& project)
+      : project_(project), resources_(problem.options.sampling.resources), width_(project.activities.size()) {
     for (const Project::Activity& activity : project.activities) phases_.push_back(phases_of(problem, activity));
     std::vector<std::uint16_t> state(width_);
     number_of(state);
     for (std::size_t next = 0; next < size(); ++next) {
-      if (next % 1024 == 0) problem.options.sampling.resources.report("exploring");
-      if (static_cast<double>(size()) > std::min(most_states, most_phases / static_cast<double>(width_)) ||
-          static_cast<double>(matrix_.values.size()) > most_entries) {
-        throw LimitError(
-            fmt::format("the exact method needs more than {} states here, as too many tasks can run at once",
-                        format_count(static_cast<double>(size() - 1))),
-            "use Monte Carlo, or fewer processors");
-      }
+      if (next % 1024 == 0) resources_.report("exploring");
       std::copy_n(&states_[next * width_], width_, state.begin());
       add_moves(state);
     }
@@ -73,12 +64,26 @@ class PhaseChain {
     return static_cast<std::uint16_t>(phases);
   }
 
+  void require_room() const {
+    constexpr std::size_t most_states = 1'000'000;
+    constexpr std::size_t most_entries = 10'000'000;
+    constexpr std::size_t most_phases = 100'000'000;
+    if (size() >= most_states || states_.size() > most_phases || matrix_.values.size() > most_entries) {
+      throw LimitError(fmt::format("the exact method needs more than {} states here, as too many tasks can run at once",
+                                   format_count(static_cast<double>(size()))),
+                       "use Monte Carlo, or fewer processors");
+    }
+    resources_.require(static_cast<double>(6 * states_.size() + 48 * matrix_.values.size()), "the exact method",
+                       "use Monte Carlo");
+  }
+
   std::uint32_t number_of(std::span<const std::uint16_t> state) {
     const auto hash = static_cast<std::uint32_t>(
         std::hash<std::string_view>()({reinterpret_cast<const char*>(state.data()), state.size_bytes()}));
     return table_.intern(
         hash, [&](std::uint32_t id) { return std::equal(state.begin(), state.end(), &states_[id * width_]); },
         [&] {
+          require_room();
           states_.insert(states_.end(), state.begin(), state.end());
           return size() - 1;
         });
@@ -101,6 +106,7 @@ class PhaseChain {
   }
 
   const Project& project_;
+  const Resources& resources_;
   std::size_t width_;
   std::vector<std::uint16_t> phases_;
   std::vector<std::uint16_t> states_;

@@ -11,7 +11,8 @@
 namespace peps {
 namespace {
 
-constexpr std::array static_schedulers{heft, cpop, peft, robust_heft, reliable_heft};
+constexpr std::array<std::pair<const char*, Schedule (*)(const Problem&)>, 5> static_schedulers{
+    {{"heft", heft}, {"cpop", cpop}, {"peft", peft}, {"robust-heft", robust_heft}, {"reliable-heft", reliable_heft}}};
 
 // The figures that no schedule changes.
 Makespan outline(const Problem& problem, std::string scheduler) {
@@ -22,9 +23,9 @@ Makespan outline(const Problem& problem, std::string scheduler) {
   for (const int task : problem.workflow.order) {
     for (const Dependency& input : problem.parents(task))
       finishes[task] = std::max(finishes[task], finishes[input.parent]);
-    finishes[task] += problem.workflow.tasks[task].duration;
+    finishes[task] += problem.duration(task);
   }
-  for (const Task& task : problem.workflow.tasks) found.work += task.duration;
+  for (int task = 0; task < problem.tasks(); ++task) found.work += problem.duration(task);
   found.critical_path = std::ranges::max(finishes);
   found.solution = {.states = undefined, .warnings = problem.workflow.warnings, .effort = {{problem.options.method}}};
   return found;
@@ -55,9 +56,7 @@ std::vector<double> run_static(const Problem& problem, const Schedule& schedule,
     samples = monte_carlo(
         problem, plan, [&] { return static_runner(project, plan); }, project.is_fixed(), found);
   } else {
-    if (method == 1) solve_exactly(problem, project, found);
-    if (method >= 2 && method < 5) approximate(problem, project, static_cast<Correlation>(method - 2), found);
-    if (method >= 5) bound(problem, project, static_cast<Bound>(method - 5), found);
+    analyse(problem, project, found);
     double hazard = 0;
     for (const Project::Activity& activity : project.activities) hazard += activity.hazard;
     if (problem.can_fail())
@@ -77,8 +76,9 @@ std::vector<double> run(const Problem& problem, const Contender& contender, Make
     found.scheduler = "none";
     return run_static(problem, {problem.workflow.order, {}}, found);
   }
-  return scheduler == static_schedulers.size() ? run_dynamic(problem, found)
-                                               : run_static(problem, static_schedulers[scheduler](problem), found);
+  return scheduler == static_schedulers.size()
+             ? run_dynamic(problem, found)
+             : run_static(problem, static_schedulers[scheduler].second(problem), found);
 }
 
 // Samples that cannot vary are few, and stand for any number.
@@ -93,13 +93,12 @@ Result difference(std::span<const double> from, std::span<const double> to, bool
 }  // namespace
 
 const std::vector<std::string>& scheduler_names() {
-  static const std::vector<std::string> names{"heft", "cpop", "peft", "robust-heft", "reliable-heft", "dynamic"};
-  return names;
-}
-
-const std::vector<std::string>& makespan_methods() {
-  static const std::vector<std::string> names{
-      "monte-carlo", "exact", "sculli", "corlca", "cordyn", "dodin", "kleindorfer-upper", "kleindorfer-lower"};
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    for (const auto& [name, scheduler] : static_schedulers) all.emplace_back(name);
+    all.emplace_back("dynamic");
+    return all;
+  }();
   return names;
 }
 
@@ -167,8 +166,7 @@ std::vector<Makespan> pareto_front(const Workflow& workflow, const MakespanOptio
     front.push_back(std::move(found));
   };
   options.sampling.resources.run([&] {
-    for (std::size_t i = 0; i < static_schedulers.size(); ++i)
-      consider(scheduler_names()[i], static_schedulers[i](problem));
+    for (const auto& [name, scheduler] : static_schedulers) consider(name, scheduler(problem));
     for (const Schedule& schedule : meta_greedy(problem, tradeoff)) consider("meta-greedy", schedule);
   });
   std::ranges::sort(front, {}, scores);

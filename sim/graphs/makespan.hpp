@@ -3,6 +3,7 @@
 
 #include "../../solvers/solve.hpp"
 #include "../sampling.hpp"
+#include "../stint.hpp"
 #include "platform.hpp"
 #include "workflow.hpp"
 
@@ -26,14 +27,6 @@ struct MakespanOptions {
   std::optional<double> deadline = {};
   bool cycle = false;  ///< Also give the time for each round, if the graph is repeated for ever.
   SampleOptions sampling = {};
-};
-
-/// A stretch of work on a processor.
-struct Stint {
-  int task;
-  int processor;
-  double start;
-  double finish;
 };
 
 struct Makespan {

@@ -13,6 +13,9 @@ constexpr double nearness = 1.1;
 std::vector<double> monte_carlo(const Problem& problem, const DrawPlan& plan, const MakeRunner& make_runner,
                                 bool is_fixed, Makespan& found);
 
+/// Whichever of those below the options name.
+void analyse(const Problem& problem, const Project& project, Makespan& found);
+
 /// Kulkarni and Adlakha's chain, for exponential and Erlang durations, with proved bounds.
 void solve_exactly(const Problem& problem, const Project& project, Makespan& found);
 

@@ -1,6 +1,5 @@
 #include <tbb/enumerable_thread_specific.h>
 
-#include "../tally.hpp"
 #include "../values.hpp"
 #include "methods.hpp"
 
@@ -26,14 +25,12 @@ class MonteCarlo {
     for (;;) {
       extend(total);
       const Values values(makespans_, is_fixed_);
-      results = {values.mean("mean"), values.deviation("sd")};
-      for (const auto& [name, level] : percentiles) results.push_back(values.quantile(name, level));
+      results = values.summary("mean");
       if (const std::optional<double> deadline = problem_.options.deadline)
         results.push_back(values.share("on_time", 0, *deadline * (1 + 1e-13)));
       if (!successes_.empty()) results.push_back(Values(successes_, is_fixed_).mean("success"));
-      const double excess = options_.precision ? excess_of(results, *options_.precision) : 0;
-      if (excess > 1) {
-        total = SampleOptions::grow(total, excess);
+      if (const std::optional<std::uint64_t> more = more_samples(total, results, options_)) {
+        total = *more;
         continue;
       }
       const double mean = results[0].value;

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "../../parser/model.hpp"
-#include "../../parser/settings.hpp"
+#include "../../input/settings.hpp"
+#include "../../input/source.hpp"
 
 namespace peps {
 

@@ -25,6 +25,11 @@ Problem::Problem(const Workflow& workflow, const MakespanOptions& options)
         fmt::format("the tasks have times for {} processors, and the platform has {}", columns, all.size()));
   for (const Platform::Processor& processor : all) slowness_.push_back(1 / processor.speed);
   if (!all.empty()) usual_slowness_ = std::accumulate(slowness_.begin(), slowness_.end(), 0.0) / processors();
+  for (const Task& task : workflow.tasks) {
+    durations_.push_back(columns == 0 ? task.duration
+                                      : std::accumulate(task.times.begin(), task.times.begin() + processors(), 0.0) /
+                                            processors());
+  }
   for (const Dependency& dependency : workflow.dependencies) {
     ++first_parent_[dependency.child + 1];
     ++first_child_[dependency.parent + 1];

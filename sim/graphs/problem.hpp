@@ -23,9 +23,11 @@ class Problem {
            : asked.times.empty() ? asked.duration * slowness_[processor]
                                  : asked.times[processor];
   }
+  /// Its mean at speed 1; or if it has a time for each processor, the mean of those.
+  [[nodiscard]] double duration(int task) const { return durations_[task]; }
   /// Its mean over the processors.
   [[nodiscard]] double usual_time(int task) const {
-    return workflow.tasks[task].duration * (workflow.tasks[task].times.empty() ? usual_slowness_ : 1);
+    return duration(task) * (workflow.tasks[task].times.empty() ? usual_slowness_ : 1);
   }
   [[nodiscard]] double failure_rate(int processor) const {
     return processor < 0 ? 0 : options.platform.processors[processor].failure_rate;
@@ -63,6 +65,7 @@ class Problem {
   [[nodiscard]] bool is_fixed() const;
 
  private:
+  std::vector<double> durations_;
   std::vector<double> slowness_;
   double usual_slowness_ = 1;
   std::vector<std::size_t> first_parent_;

@@ -57,6 +57,12 @@ std::vector<int> feasible_order(const Problem& problem, const Schedule& schedule
   return order;
 }
 
+double start_of(std::span<const Project::Link> links, std::span<const double> finishes) {
+  double start = 0;
+  for (const Project::Link& link : links) start = std::max(start, finishes[link.from] + link.delay);
+  return start;
+}
+
 }  // namespace
 
 Project::Project(const Problem& problem, const Schedule& schedule)
@@ -100,20 +106,15 @@ Project::Project(const Problem& problem, const Schedule& schedule)
 
 std::vector<double> Project::finishes() const {
   std::vector<double> found;
-  for (const Activity& activity : activities) {
-    double start = 0;
-    for (const Link& link : links_of(activity)) start = std::max(start, found[link.from] + link.delay);
-    found.push_back(start + activity.mean);
-  }
+  for (const Activity& activity : activities) found.push_back(start_of(links_of(activity), found) + activity.mean);
   return found;
 }
 
 std::vector<Stint> Project::stints(std::span<const double> finishes) const {
   std::vector<Stint> found;
   for (std::size_t i = 0; i < activities.size(); ++i) {
-    double start = 0;
-    for (const Link& link : links_of(activities[i])) start = std::max(start, finishes[link.from] + link.delay);
-    if (const int task = activities[i].task; task >= 0) found.push_back({task, processor_of[task], start, finishes[i]});
+    if (const int task = activities[i].task; task >= 0)
+      found.push_back({task, processor_of[task], start_of(links_of(activities[i]), finishes), finishes[i]});
   }
   std::ranges::stable_sort(found, {}, &Stint::start);
   return found;

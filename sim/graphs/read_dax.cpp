@@ -3,7 +3,7 @@
 
 #include <pugixml.hpp>
 
-#include "../../parser/parameters.hpp"
+#include "../../input/parameters.hpp"
 #include "readers.hpp"
 
 namespace peps {

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <map>
 
-#include "../../parser/parameters.hpp"
+#include "../../input/parameters.hpp"
 #include "readers.hpp"
 
 namespace peps {
@@ -26,6 +26,8 @@ class Reader {
   }
 
  private:
+  using Attributes = std::map<std::string, std::string>;
+
   Place place() {
     for (;;) {
       at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
@@ -71,7 +73,7 @@ class Reader {
       return;
     }
     while (take("->")) names.push_back(word());
-    std::map<std::string, std::string> attributes;
+    Attributes attributes;
     while (take("[")) {
       while (!take("]")) {
         const std::string key = boost::to_lower_copy(word());
@@ -79,9 +81,16 @@ class Reader {
         static_cast<void>(take(",") || take(";"));
       }
     }
-    if (names.size() == 1 &&
-        (boost::iequals(names[0], "node") || boost::iequals(names[0], "edge") || boost::iequals(names[0], "graph")))
+    const bool is_edge = names.size() > 1;
+    if (!is_edge && boost::iequals(names[0], "graph")) return;
+    const bool sets_edges = !is_edge && boost::iequals(names[0], "edge");
+    Attributes& defaults = is_edge || sets_edges ? of_edges_ : of_nodes_;
+    if (!attributes.contains("size") && !attributes.contains("duration")) attributes.merge(Attributes(defaults));
+    if (sets_edges || (!is_edge && boost::iequals(names[0], "node"))) {
+      std::erase_if(attributes, [](const auto& each) { return each.first != "size" && each.first != "duration"; });
+      defaults = std::move(attributes);
       return;
+    }
     const auto number = [&](const std::string& key) {
       const std::optional<double> value = attributes.contains(key) ? number_in(attributes[key]) : 0;
       if (!value) builder_.refuse(start, fmt::format("the {} '{}' is not a number", key, attributes[key]));
@@ -89,7 +98,7 @@ class Reader {
     };
     for (std::size_t i = 1; i < names.size(); ++i)
       builder_.add_dependency(names[i - 1], names[i], number("size"), number("duration"), start);
-    if (names.size() > 1) return;
+    if (is_edge) return;
     if (!attributes.contains("size") && !attributes.contains("duration"))
       builder_.refuse(start, fmt::format("task '{}' has no size or duration", names[0]));
     builder_.add_task({names[0], attributes.contains("duration") ? number("duration") : number("size") / 1e9}, start);
@@ -99,6 +108,8 @@ class Reader {
   std::string_view text_;
   WorkflowBuilder& builder_;
   std::size_t at_;
+  Attributes of_nodes_;  // For those that give no size or duration.
+  Attributes of_edges_;
 };
 
 }  // namespace

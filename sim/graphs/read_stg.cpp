@@ -2,7 +2,7 @@
 // Those may instead follow on lines of their own, each with the time of its transfer.
 #include <fmt/format.h>
 
-#include "../../parser/csv.hpp"
+#include "../../input/csv.hpp"
 #include "readers.hpp"
 
 namespace peps {

@@ -5,21 +5,28 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "../../parser/law_text.hpp"
-#include "../../parser/parameters.hpp"
-#include "../../parser/spreadsheet.hpp"
+#include "../../input/law_text.hpp"
+#include "../../input/parameters.hpp"
+#include "../../input/spreadsheet.hpp"
 #include "readers.hpp"
 
 namespace peps {
 namespace {
 
-const Spreadsheet::Names task_names{"id", "task id", "task", "task name", "name", "activity", "job"};
+const Spreadsheet::Names id_names{"id", "task id"};
+const Spreadsheet::Names title_names{"task", "task name", "name", "activity", "job"};
+const Spreadsheet::Names task_names = [] {
+  Spreadsheet::Names both = title_names;
+  both.insert(both.end(), id_names.begin(), id_names.end());
+  return both;
+}();
+const Spreadsheet::Names estimate_names{"optimistic", "most likely", "pessimistic"};
 const Spreadsheet::Names duration_names{"duration", "time", "runtime", "mean", "work", "cost"};
 const Spreadsheet::Names law_names{"law", "distribution"};
 const Spreadsheet::Names parent_names{"predecessors", "predecessor",  "parents", "parent",
-                                      "depends on",   "dependencies", "after"};
+                                      "depends on",   "dependencies", "after",   "blocked by"};
 const Spreadsheet::Names carried_names{"previous", "previous round"};
-const Spreadsheet::Names remark_names{"note", "notes", "comment", "comments", "description"};
+const Spreadsheet::Names remark_names{"note", "notes", "comment", "comments", "description", "owner", "assignee"};
 
 bool is_total(std::string_view name) {
   if (name.ends_with(':')) name.remove_suffix(1);
@@ -31,6 +38,13 @@ class Reader {
  public:
   Reader(const Text& text, WorkflowBuilder& builder) : table_(text, task_names), builder_(builder) {
     while (const auto column = table_.column({fmt::format("p{}", times_.size() + 1)})) times_.push_back(*column);
+    for (const std::string& name : estimate_names) {
+      if (const Column column = table_.column({name})) estimates_.push_back(*column);
+    }
+    // Beside ids, names are used only if they tell the tasks apart.
+    std::unordered_set<std::string_view> names{""};
+    const auto is_new = [&](const Spreadsheet::Row& row) { return names.insert(row.cells[name_]).second; };
+    if (id_ && !std::ranges::all_of(table_.rows(), is_new)) name_ = *id_;
   }
 
   void read() {
@@ -44,7 +58,7 @@ class Reader {
         if (is_total(row.cells[name_])) linked.insert(row.cells[name_]);
       }
       for (const auto& [parent, time] : tasks_in(row, carried_))
-        builder_.add_carried(parent, row.cells[name_], row.place);
+        builder_.add_carried(parent, row.cells[name_], time, row.place);
     }
     for (const Spreadsheet::Row& row : table_.rows()) {
       if (is_total(row.cells[name_]) && !linked.contains(row.cells[name_]))
@@ -59,20 +73,38 @@ class Reader {
   // A column that may have been meant for one that is read is an error.
   void check_header() {
     Spreadsheet::Names known;
-    for (const auto* names : {&task_names, &duration_names, &law_names, &parent_names, &carried_names, &remark_names})
+    for (const auto* names :
+         {&task_names, &duration_names, &law_names, &estimate_names, &parent_names, &carried_names, &remark_names})
       known.insert(known.end(), names->begin(), names->end());
     for (const std::size_t column : times_) known.push_back(table_.header()[column]);
     for (const std::string& name : table_.header()) {
       if (name.empty() || std::ranges::count(known, name) > 0) continue;
-      const std::string nearest = suggestion(name, known);
-      if (!nearest.empty() || !parents_) {
-        builder_.refuse(table_.place(), fmt::format("there is no column '{}'", name),
-                        nearest.empty()
-                            ? "the columns are task, duration, law, predecessors, previous, notes, and p1, p2, ..."
-                            : nearest);
+      const bool is_spread = std::ranges::count(std::array<std::string_view, 3>{"sd", "cv", "variance"}, name) > 0;
+      const std::string fix =
+          is_spread ? "add a column 'law', with cells such as gamma(cv=0.3)" : suggestion(name, known);
+      const Place place = Spreadsheet::place_of(name, table_.place());
+      if (!fix.empty() || !parents_) {
+        builder_.refuse(
+            place, fmt::format("the column '{}' has no known meaning", name),
+            fix.empty() ? "the columns are task, duration, law, predecessors, previous, notes, and p1, p2, ..." : fix);
       }
-      builder_.warn(table_.place(), fmt::format("the column '{}' is not read", name));
+      builder_.warn(place, fmt::format("the column '{}' is not read", name));
     }
+    if (!estimates_.empty() && estimates_.size() < estimate_names.size())
+      builder_.refuse(table_.place(), "the columns 'optimistic', 'most likely' and 'pessimistic' go together");
+  }
+
+  [[nodiscard]] std::vector<double> numbers_in(const Spreadsheet::Row& row,
+                                               std::span<const std::size_t> columns) const {
+    std::vector<double> numbers;
+    for (const std::size_t column : columns) {
+      const std::optional<double> number = table_.number(row.cells[column], row.place);
+      if (!number)
+        builder_.refuse(row.place,
+                        fmt::format("task '{}' needs a number under '{}'", row.cells[name_], table_.header()[column]));
+      numbers.push_back(*number);
+    }
+    return numbers;
   }
 
   static std::string cell(const Spreadsheet::Row& row, Column column) { return column ? row.cells[*column] : ""; }
@@ -82,28 +114,29 @@ class Reader {
     if (name.empty()) builder_.refuse(row.place, "this row names no task");
     if (const auto [known, is_new] = spellings_.try_emplace(boost::to_lower_copy(name), name); !is_new)
       known->second.clear();
-    std::vector<double> times;
-    for (const std::size_t column : times_) {
-      const std::optional<double> time = table_.number(row.cells[column], row.place);
-      if (!time)
-        builder_.refuse(row.place, fmt::format("task '{}' needs a number under '{}'", name, table_.header()[column]));
-      times.push_back(*time);
-    }
+    if (!cell(row, id_).empty()) spellings_.try_emplace(boost::to_lower_copy(row.cells[*id_]), name);
+    if (id_ && !row.cells[*id_].empty() && !ids_.emplace(row.cells[*id_], name).second)
+      builder_.refuse(row.place, fmt::format("there is already a task called '{}'", row.cells[*id_]));
     const std::optional<double> duration = table_.number(cell(row, duration_), row.place);
     std::optional<Law> law;
+    if (std::ranges::any_of(estimates_, [&](std::size_t column) { return !row.cells[column].empty(); })) {
+      const std::vector<double> three = numbers_in(row, estimates_);
+      law = make_law("pert", std::array<LawArgument, 3>{{{"", three[0]}, {"", three[1]}, {"", three[2]}}}, row.place);
+    }
     for (const std::string& text : {duration ? "" : cell(row, duration_), cell(row, law_)}) {
       if (text.empty()) continue;
       if (std::isdigit(static_cast<unsigned char>(text[0])) != 0 && !number_in(text))
-        builder_.refuse(row.place, fmt::format("'{}' is not a number or a law", text),
+        builder_.refuse(Spreadsheet::place_of(text, row.place), fmt::format("'{}' is not a number or a law", text),
                         "write every duration in one unit, and leave the unit out");
       if (law) builder_.refuse(row.place, fmt::format("task '{}' has two laws", name));
-      law = parse_law(text, row.place);
+      law = parse_law(text, Spreadsheet::place_of(text, row.place));
     }
-    builder_.add_task(name, duration, law, std::move(times), row.place);
+    builder_.add_task(name, duration, law, numbers_in(row, times_), row.place);
   }
 
-  // In any letter case, if only one task is so called. Empty if there is none.
+  // By its id, or its name; in any letter case, if only one task is so called. Empty if there is none.
   [[nodiscard]] std::string task_called(const std::string& name) const {
+    if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
     if (builder_.has(name)) return name;
     const auto found = spellings_.find(boost::to_lower_copy(name));
     return found == spellings_.end() ? "" : found->second;
@@ -139,11 +172,14 @@ class Reader {
   Spreadsheet table_;
   WorkflowBuilder& builder_;
   std::size_t name_ = table_.column(task_names).value();
+  Column id_ = table_.column(id_names);
   Column duration_ = table_.column(duration_names);
   Column law_ = table_.column(law_names);
   Column parents_ = table_.column(parent_names);
   Column carried_ = table_.column(carried_names);
   std::vector<std::size_t> times_;
+  std::vector<std::size_t> estimates_;
+  std::unordered_map<std::string, std::string> ids_;
   std::unordered_map<std::string, std::string> spellings_;  // By lower case.
 };
 

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
-#include "../../parser/model.hpp"
-#include "../../parser/spreadsheet.hpp"
+#include "../../input/source.hpp"
+#include "../../input/spreadsheet.hpp"
 #include "../paje.hpp"
+#include "makespan.hpp"
 
 namespace peps {
 

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <numeric>
 
-#include "../../parser/model.hpp"
+#include "../../input/source.hpp"
 #include "readers.hpp"
 
 namespace peps {
@@ -59,8 +59,10 @@ void WorkflowBuilder::add_dependency(std::string parent, std::string child, doub
   dependencies_.push_back({std::move(parent), std::move(child), bytes, time, place});
 }
 
-void WorkflowBuilder::add_carried(std::string parent, std::string child, const Place& place) {
-  carried_.push_back({std::move(parent), std::move(child), 0, 0, place});
+void WorkflowBuilder::add_carried(std::string parent, std::string child, double time, const Place& place) {
+  add_dependency(std::move(parent), std::move(child), 0, time, place);
+  carried_.push_back(std::move(dependencies_.back()));
+  dependencies_.pop_back();
 }
 
 std::vector<Dependency> WorkflowBuilder::resolve(const std::vector<Named>& named) const {

@@ -48,7 +48,7 @@ class WorkflowBuilder {
   void add_task(std::string name, std::optional<double> duration, const std::optional<Law>& law,
                 std::vector<double> times, const Place& place = {});
   void add_dependency(std::string parent, std::string child, double bytes, double time = 0, const Place& place = {});
-  void add_carried(std::string parent, std::string child, const Place& place = {});
+  void add_carried(std::string parent, std::string child, double time = 0, const Place& place = {});
   void warn(const Place& place, std::string_view cause);
 
   [[nodiscard]] bool has(const std::string& name) const { return numbers_.contains(name); }

@@ -1,10 +1,12 @@
 // A cluster's queue of rigid jobs. Best-effort jobs fill what is idle, unseen by the queue, and the youngest are killed
 // when it needs their processors.
+#include <fmt/core.h>
+
 #include <cfloat>
 #include <map>
 #include <numeric>
 
-#include "../../parser/model.hpp"
+#include "../../input/source.hpp"
 #include "backfilling.hpp"
 #include "policy.hpp"
 
@@ -16,6 +18,7 @@ constexpr std::array queues{easy_queue, conservative_queue, first_come_queue};
 struct Centre {
   int processors = 0;
   std::size_t backfilling = 0;
+  int most_waiting = INT_MAX;  // Beyond it, and a tenth of all that have come, the system is taken as overloaded.
   std::vector<RigidJob> best_effort = {};  // From a trace. One that is killed waits to run again.
   std::optional<Law> filler = {};          // Or else an endless supply, for one processor each.
 };
@@ -69,6 +72,12 @@ class Cluster {
     const int job = event.subject;
     if (event.kind() == arrival) {
       queue_->submit(job, kernel_.now());
+      if (++waiting_ > std::max(centre_.most_waiting, job / 10)) {
+        throw Unstable(
+            fmt::format("the system is unstable, or has not settled: {} of the first {} jobs are still waiting",
+                        format_count(waiting_), format_count(job + 1)),
+            "lower the rate");
+      }
       if (job + 1 < std::ssize(jobs_)) kernel_.plan(jobs_[job + 1].submitted, arrival, job + 1);
     } else if (event.kind() == ending) {
       queue_->end(job, kernel_.now());
@@ -95,6 +104,8 @@ class Cluster {
     started_.clear();
     const double again = queue_->schedule(kernel_.now(), started_);
     if (again < infinity && std::exchange(reminder_, again) != again) kernel_.plan(again, reminder, 0);
+    waiting_ -= static_cast<int>(started_.size());
+    kernel_.spend(waiting_);
     for (const int number : started_) {
       const RigidJob& job = jobs_[number];
       idle_ -= job.size;
@@ -144,6 +155,7 @@ class Cluster {
   Variates& fillers_;
   int idle_;
   int left_;
+  int waiting_ = 0;
   std::vector<int> started_;
   std::map<int, double> running_;  // With their starts.
   std::map<int, Spare> spare_;     // In the order in which they started.
@@ -180,7 +192,7 @@ void add_replay(const Settings& settings, std::optional<int> spare_queue, Centre
 }
 
 // A tenth more jobs come after those that are measured, so that the last of them have company.
-void add_generated(const Settings& settings, Centre centre, Policy& policy) {
+void add_generated(const Settings& settings, const Resources& resources, Centre centre, Policy& policy) {
   settings.allow({"policy", "backfilling", "best_effort", "processors", "trace", "rate", "arrivals", "jobs", "runtime",
                   "sizes", "overestimate"});
   centre.processors = settings.count("processors", 1, Platform::most_processors);
@@ -190,7 +202,11 @@ void add_generated(const Settings& settings, Centre centre, Policy& policy) {
       settings.has("sizes") ? settings.numbers("sizes", {1, 1.0 * centre.processors, true}) : std::vector{1.0};
   const double overestimate = settings.number("overestimate", {1, 1e6}, 1);
   const double mean_size = std::accumulate(sizes.begin(), sizes.end(), 0.0) / static_cast<double>(sizes.size());
-  require_stable(mean_size * runtime.mean / arrivals.gap.mean / centre.processors, "the cluster");
+  arrivals.require_stable(mean_size * runtime.mean / centre.processors, "the cluster");
+  constexpr double bytes_per_job = 100;
+  resources.require(bytes_per_job * arrivals.end() * resources.threads, "a run on each thread", "give it fewer jobs");
+  // It plans a long queue too slowly for an overloaded run to reach its end.
+  if (queues[centre.backfilling] == conservative_queue) centre.most_waiting = 1000;
   policy.play = [=](Kernel& kernel) {
     Variates& gaps = kernel.variates(arrivals.gap.shape);
     Variates& runtimes = kernel.variates(runtime.shape);
@@ -207,7 +223,7 @@ void add_generated(const Settings& settings, Centre centre, Policy& policy) {
 
 }  // namespace
 
-Policy batch_queue(const Settings& settings, const SampleOptions& /*options*/) {
+Policy batch_queue(const Settings& settings, const SampleOptions& options) {
   Policy policy{Policy::Load::stream, true, {"wait", "slowdown", "utilisation"}};
   Centre centre{.backfilling =
                     settings.choice("backfilling", std::array<std::string, 3>{"easy", "conservative", "none"})};
@@ -219,7 +235,8 @@ Policy batch_queue(const Settings& settings, const SampleOptions& /*options*/) {
     if (spare.has("runtime") || !spare_queue) centre.filler = timed_law(spare, "runtime");
     policy.figures = {"wait", "slowdown", "utilisation", "best_effort_done", "best_effort_lost"};
   }
-  settings.has("trace") ? add_replay(settings, spare_queue, centre, policy) : add_generated(settings, centre, policy);
+  settings.has("trace") ? add_replay(settings, spare_queue, centre, policy)
+                        : add_generated(settings, options.resources, centre, policy);
   return policy;
 }
 

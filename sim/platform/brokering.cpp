@@ -139,9 +139,9 @@ Policy brokering(const Settings& settings, const SampleOptions& /*options*/) {
     settings.refuse("sites", "is missing", "write [[sites]] above the processors, speed and failure of each");
   for (int number = 1; Site & site : grid.sites) {
     site.share_so_far /= capacity;
-    const double load = grid.work.mean / grid.arrivals.gap.mean / capacity /
-                        (1 - (grid.returns_to_broker ? failing / capacity : site.failure));
-    require_stable(load, grid.returns_to_broker ? "every site" : fmt::format("site {}", number++));
+    const double demand =
+        grid.work.mean / capacity / (1 - (grid.returns_to_broker ? failing / capacity : site.failure));
+    grid.arrivals.require_stable(demand, grid.returns_to_broker ? "every site" : fmt::format("site {}", number++));
   }
   return {
       Policy::Load::stream, true, {"attempts", "utilisation"}, [grid](Kernel& kernel) { Broker(grid, kernel).play(); }};

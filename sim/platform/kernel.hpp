@@ -55,12 +55,19 @@ class Kernel {
 
   /// Moves the clock to the next event, and takes it off the agenda.
   Event next() {
-    if (++taken_ % 65536 == 0) pulse_.beat();
+    spend(1);
     std::pop_heap(agenda_.begin(), agenda_.end(), std::greater());
     const Event event = agenda_.back();
     agenda_.pop_back();
     now_ = event.time;
     return event;
+  }
+
+  /// Counts work that is worth this many events, so that a slow run can still be stopped.
+  void spend(std::uint64_t events) {
+    if ((spent_ += events) < 65536) return;
+    spent_ = 0;
+    pulse_.beat();
   }
 
   Stream& choices() { return choices_; }
@@ -73,7 +80,11 @@ class Kernel {
 
   /// With a processor of -1, the job takes `width` of whichever are free.
   void trace(int job, int processor, double start, double finish, int width = 1) {
-    if (traces_) record.stints.insert(record.stints.end(), width, {job, processor, start, finish});
+    if (!traces_) return;
+    constexpr double bytes_per_stint = 256;  // With its lines in a trace.
+    pulse_.resources().require(bytes_per_stint * static_cast<double>(record.stints.size() + width), "the trace",
+                               "give it fewer jobs");
+    record.stints.insert(record.stints.end(), width, {job, processor, start, finish});
   }
 
   void finish(double makespan) { record.main = {1, makespan, {makespan}}; }
@@ -99,7 +110,7 @@ class Kernel {
   double most_kept_;
   double now_ = 0;
   std::uint64_t planned_ = 0;
-  std::uint64_t taken_ = 0;
+  std::uint64_t spent_ = 0;
   std::vector<Event> agenda_;
   Stream choices_;
   std::deque<Variates> variates_;

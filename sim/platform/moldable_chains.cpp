@@ -128,21 +128,26 @@ class Run {
   std::vector<int> spare_;
 };
 
-// Each chain in turn goes to the cluster that would then end soonest, on mean durations.
+// Each chain in turn goes to the cluster that would then end soonest, on mean durations. While many are left they go in
+// lots, which comes to the same as long as more chains never end sooner.
 void spread_greedily(int chains, const Ensemble& ensemble, std::vector<Cluster>& clusters, const Resources& resources) {
   const Pulse pulse(resources, "planning");
-  const auto with_one_more = [&](Cluster cluster) {
+  const auto with_more = [&](Cluster cluster, int more) {
     pulse.beat();
-    cluster.cut(cluster.chains + 1);
+    cluster.cut(cluster.chains + more);
     Kernel kernel(0, 0, pulse, false, 0);
     return Run(ensemble, cluster, kernel, kernel.variates({})).play();
   };
-  std::vector<double> next;
-  for (const Cluster& cluster : clusters) next.push_back(with_one_more(cluster));
-  for (int chain = 0; chain < chains; ++chain) {
-    const std::size_t best = std::ranges::min_element(next) - next.begin();
-    ++clusters[best].chains;
-    next[best] = with_one_more(clusters[best]);
+  while (chains > 0) {
+    const auto count = static_cast<int>(clusters.size());
+    const int lot = std::max(1, chains / (4 * count));
+    std::vector<double> next;
+    for (const Cluster& cluster : clusters) next.push_back(with_more(cluster, lot));
+    for (const int left = lot > 1 ? chains / 2 : 0; chains > left; chains -= lot) {
+      const std::size_t best = std::ranges::min_element(next) - next.begin();
+      clusters[best].chains += lot;
+      next[best] = with_more(clusters[best], lot);
+    }
   }
 }
 

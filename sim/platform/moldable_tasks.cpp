@@ -26,7 +26,7 @@ class Shelves {
 
   // Puts each long task on the first shelf, of height d, or on the second, of d/2, for the least work. False if even
   // that is more than fits within d.
-  bool fill() {
+  bool fill(const Pulse& pulse) {
     std::vector<int> long_tasks;
     double work = 0;
     for (int task = 0; task < std::ssize(tasks_); ++task) {
@@ -34,10 +34,12 @@ class Shelves {
       work += std::min(tasks_[task][0], guess_ / 2);
     }
     if (work > processors_ * guess_) return false;
+    pulse.resources().require(static_cast<double>(long_tasks.size()) * processors_ / 8, "the knapsack");
     std::vector<double> least(
         processors_ + 1, work - guess_ / 2 * static_cast<double>(long_tasks.size()));  // By the first shelf's width.
     std::vector<std::vector<bool>> is_first(long_tasks.size(), std::vector<bool>(processors_ + 1));
     for (std::size_t i = 0; i < long_tasks.size(); ++i) {
+      pulse.beat();
       const int width = width_for(long_tasks[i], guess_);
       const double tall = work_within(long_tasks[i], guess_);
       const double flat = work_within(long_tasks[i], guess_ / 2);
@@ -239,7 +241,7 @@ Policy moldable_tasks(const Settings& settings, const SampleOptions& options) {
   for (double low = proved, guess = high *= 1.001; high > low * 1.0001; guess = std::sqrt(low * high)) {
     pulse.beat();
     Shelves shelves(tasks, processors, guess);
-    const bool fits = shelves.fill();
+    const bool fits = shelves.fill(pulse);
     std::optional<std::vector<Placed>> found = fits ? std::move(shelves).arrange() : std::nullopt;
     (found ? high : low) = guess;
     if (!fits) proved = guess;

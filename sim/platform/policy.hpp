@@ -1,7 +1,8 @@
 // A way of scheduling, read from a scenario.
 #pragma once
 
-#include "../../parser/settings.hpp"
+#include "../../input/settings.hpp"
+#include "../graphs/platform.hpp"
 #include "kernel.hpp"
 
 namespace peps {
@@ -37,10 +38,10 @@ struct Arrivals {
   int first;  ///< Of those that are measured.
 
   [[nodiscard]] int end() const { return first + measured; }
-};
 
-/// Throws `Unstable` if the load is 1 or more.
-void require_stable(double load, std::string_view what);
+  /// Throws `Unstable` if `what` cannot keep up, given the time for which each job would occupy all of it.
+  void require_stable(double demand, std::string_view what) const;
+};
 
 /// A law with a mean of its own.
 Law timed_law(const Settings& settings, std::string_view key, std::optional<Law> usual = {});

@@ -1,10 +1,9 @@
 #include "scenario.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../../solvers/stopwatch.hpp"
 #include "../paje.hpp"
-#include "../tally.hpp"
 #include "../values.hpp"
 #include "policy.hpp"
 
@@ -18,7 +17,7 @@ class Replications {
  public:
   Replications(const Policy& policy, const SampleOptions& options) : policy_(policy), options_(options) {}
 
-  void run(Forecast& found) && {
+  void play_all(Forecast& found) {
     const bool is_batch = policy_.load == Policy::Load::batch;
     std::uint64_t total = policy_.is_random ? options_.samples.value_or(is_batch ? 1000 : 32) : 1;
     // A thousand values say more than enough of each run's tail, when there are many runs.
@@ -30,12 +29,18 @@ class Replications {
       for (std::size_t i = 0; i < policy_.figures.size(); ++i)
         found.solution.results.push_back(
             mean_of(policy_.figures[i], [&](const Kernel::Record& record) { return record.figures.at(i); }));
-      const double excess = options_.precision ? excess_of(found.solution.results, *options_.precision) : 0;
-      if (excess <= 1) break;
-      total = SampleOptions::grow(total, excess);
+      const std::optional<std::uint64_t> more = more_samples(total, found.solution.results, options_);
+      if (!more) break;
+      total = *more;
     }
     found.solution.sampling = {.samples = total, .seed = options_.seed};
-    found.run = std::move(records_[0].stints);
+    if (options_.keep) play_first(found);
+  }
+
+  void play_first(Forecast& found) const {
+    Kernel kernel(options_.seed, 0, pulse_, true, 0);
+    policy_.play(kernel);
+    found.run = std::move(kernel.record.stints);
     std::ranges::stable_sort(found.run, {}, [](const Stint& stint) { return std::pair(stint.start, stint.finish); });
     seat(found.run);
   }
@@ -47,7 +52,7 @@ class Replications {
     const std::uint64_t first = records_.size();
     records_.resize(total);
     pulse_.for_each_run(first, total, 1, total, [&](std::uint64_t number, std::uint64_t) {
-      Kernel kernel(options_.seed, number, pulse_, options_.keep && number == 0, most_kept_);
+      Kernel kernel(options_.seed, number, pulse_, false, most_kept_);
       policy_.play(kernel);
       records_[number] = std::move(kernel.record);
     });
@@ -83,10 +88,8 @@ class Replications {
   std::vector<Result> of_makespans(Forecast& found) const {
     const std::vector<double> makespans = column([](const Kernel::Record& record) { return record.main.total; });
     const Values values(makespans, !policy_.is_random);
-    std::vector<Result> results{values.mean("makespan"), values.deviation("sd")};
-    for (const auto& [name, level] : percentiles) results.push_back(values.quantile(name, level));
     found.cdf = values.cdf();
-    return results;
+    return values.summary("makespan");
   }
 
   std::vector<Result> of_responses(Forecast& found) const {
@@ -121,13 +124,12 @@ class Replications {
   std::vector<Kernel::Record> records_;
 };
 
-}  // namespace
-
-Forecast forecast(const Source& scenario, const Parameters& parameters, const SampleOptions& options) {
+template <class Play>
+Forecast played(const Source& scenario, const Parameters& parameters, const SampleOptions& options, const Play& play) {
   options.validate();
   const Settings settings(scenario, parameters);
   if (!settings.has("policy"))
-    settings.refuse("policy", "is missing", "it is work-stealing, batch, brokering, chains or moldable");
+    settings.refuse("policy", "is missing", fmt::format("choose from {}", fmt::join(policy_names, ", ")));
   const std::size_t chosen = settings.choice("policy", policy_names);
   Forecast found{policy_names[chosen], {.states = undefined}};
   options.resources.run([&] {
@@ -135,9 +137,19 @@ Forecast forecast(const Source& scenario, const Parameters& parameters, const Sa
     const Policy policy = readers[chosen](settings, options);
     found.plan = policy.plan;
     found.solution.warnings = policy.warnings;
-    Replications(policy, options).run(found);
+    std::invoke(play, Replications(policy, options), found);
   });
   return found;
+}
+
+}  // namespace
+
+Forecast forecast(const Source& scenario, const Parameters& parameters, const SampleOptions& options) {
+  return played(scenario, parameters, options, &Replications::play_all);
+}
+
+Forecast first_run(const Source& scenario, const Parameters& parameters, const SampleOptions& options) {
+  return played(scenario, parameters, options, &Replications::play_first);
 }
 
 std::string paje_trace(const Forecast& found) {

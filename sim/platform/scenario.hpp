@@ -1,16 +1,12 @@
 // Schedulers that decide as they run, on a cluster or a grid.
 #pragma once
 
-#include "../../parser/parameters.hpp"
-#include "../graphs/makespan.hpp"
+#include "../../input/parameters.hpp"
+#include "../../solvers/solve.hpp"
+#include "../sampling.hpp"
+#include "../stint.hpp"
 
 namespace peps {
-
-/// The system takes in work faster than it can do it, so it has no long run.
-class Unstable : public LimitError {
- public:
-  using LimitError::LimitError;
-};
 
 struct Forecast {
   std::string policy;
@@ -28,6 +24,9 @@ struct Forecast {
 /// Of a scenario in TOML, whose keys the parameters replace. Each sample is one whole run. Throws `InputError`, and
 /// `LimitError` or `Unstable`.
 Forecast forecast(const Source& scenario, const Parameters& parameters = {}, const SampleOptions& options = {});
+
+/// Only the `run` that it would keep.
+Forecast first_run(const Source& scenario, const Parameters& parameters = {}, const SampleOptions& options = {});
 
 /// The run, in the Paje format.
 std::string paje_trace(const Forecast& found);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/find.hpp>
 
-#include "../../parser/csv.hpp"
-#include "../../parser/model.hpp"
+#include "../../input/csv.hpp"
+#include "../../input/source.hpp"
 #include "../graphs/platform.hpp"
 
 namespace peps {

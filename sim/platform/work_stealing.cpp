@@ -129,17 +129,26 @@ class Thieves {
 class Divisible {
  public:
   Divisible(const Pool& pool, Kernel& kernel, double work, double grain)
-      : pool_(pool), kernel_(kernel), grain_(grain), held_(pool.size()), since_(pool.size()) {
+      : pool_(pool), kernel_(kernel), grain_(grain), held_(pool.size()), since_(pool.size()), ends_(pool.size()) {
     held_[0] = work;
   }
 
   [[nodiscard]] bool is_done() const { return pieces_ == 0; }
-  [[nodiscard]] static bool has_spare() { return true; }
+  // Once no piece has two grains left, none ever will. Looking costs as much as a round of requests, so it is rare.
+  bool has_spare() {
+    if (!has_spare_ || kernel_.now() < next_look_) return has_spare_;
+    next_look_ = kernel_.now() + 64 * pool_.latency;
+    for (int i = 0; i < pool_.size(); ++i) {
+      if (held_[i] > 0 || (ends_[i] - kernel_.now()) * pool_.platform.processors[i].speed >= 2 * grain_) return true;
+    }
+    return has_spare_ = false;
+  }
 
   std::optional<double> start(int processor) {
     since_[processor] = kernel_.now();
     if (held_[processor] == 0) return std::nullopt;
-    return kernel_.now() + std::exchange(held_[processor], 0) / pool_.platform.processors[processor].speed;
+    return ends_[processor] =
+               kernel_.now() + std::exchange(held_[processor], 0) / pool_.platform.processors[processor].speed;
   }
 
   void finish(int processor) {
@@ -152,7 +161,7 @@ class Divisible {
     const double speed = pool_.platform.processors[victim].speed;
     const double loot = std::floor((finish - kernel_.now()) * speed / grain_ / 2) * grain_;
     if (finish == infinity || finish - kernel_.now() < way || loot <= 0) return false;
-    finish -= loot / speed;
+    ends_[victim] = finish -= loot / speed;
     held_[thief] = loot;
     ++pieces_;
     return true;
@@ -164,7 +173,10 @@ class Divisible {
   double grain_;
   std::vector<double> held_;  // On its way to each.
   std::vector<double> since_;
+  std::vector<double> ends_;
   int pieces_ = 1;
+  bool has_spare_ = true;
+  double next_look_ = 0;
 };
 
 // A processor runs the newest of the tasks that it has made ready, and a thief takes the oldest.
@@ -270,6 +282,9 @@ Policy work_stealing(const Settings& settings, const SampleOptions& options) {
                      victims == Victims::hierarchical ? std::nullopt : std::optional(Platform::most_processors)),
       settings.number("remote_latency", Settings::positive, latency),
       settings.number("local_share", Settings::probability, 0.9)};
+  if (std::ranges::any_of(pool.platform.processors,
+                          [](const Platform::Processor& each) { return each.failure_rate > 0; }))
+    settings.refuse("processors", "cannot fail under work stealing", "leave out failure_rate");
   const bool has_choices = victims != Victims::round_robin && pool.size() > 2;
   if (!is_graph) {
     const double work = settings.number("work", Settings::positive);

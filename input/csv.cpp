@@ -78,7 +78,7 @@ std::vector<std::string> csv_cells(std::string_view line, char separator) {
 std::string csv_text(std::string_view text) {
   std::string cell = fmt::format("{}{}", text.find_first_of("=+-@\t\r") == 0 ? "'" : "", text);
   std::ranges::replace_if(cell, boost::is_any_of("\r\n"), ' ');
-  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  if (cell.find_first_of(",;\"#") == std::string::npos) return cell;
   return fmt::format("\"{}\"", boost::replace_all_copy(cell, "\"", "\"\""));
 }
 

@@ -27,6 +27,9 @@ class Spreadsheet {
   /// The column with the earliest of these names that any has.
   [[nodiscard]] std::optional<std::size_t> column(const Names& names) const;
 
+  /// Where some text of a row stands, in any letter case; failing that, the row.
+  [[nodiscard]] static Place place_of(std::string_view text, const Place& row);
+
   /// Throws `InputError` if it has two readings.
   [[nodiscard]] std::optional<double> number(const std::string& cell, const Place& place) const {
     return csv_number(cell, separator_, place);

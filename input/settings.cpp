@@ -1,13 +1,13 @@
 #include "settings.hpp"
 
 #include <fmt/format.h>
-#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string.hpp>
 
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
 #include "law_text.hpp"
-#include "model.hpp"
+#include "source.hpp"
 
 namespace peps {
 namespace {
@@ -40,7 +40,14 @@ void assign(toml::node& node, std::string_view path, const Parameter& parameter)
     assign((*array)[static_cast<std::size_t>(*index) - 1], rest, parameter);
   } else if (node.is_table() && rest.empty()) {
     node.as_table()->erase(key);
-    std::visit([&](const auto& value) { node.as_table()->insert(key, value); }, parameter.value);
+    if (const std::string text = parameter.text(); text.find_first_of("[{") == 0) {
+      toml::array numbers;
+      for (const double number : parse_numbers(boost::trim_copy_if(text, boost::is_any_of("[]{}")), "entry"))
+        numbers.push_back(number);
+      node.as_table()->insert(key, std::move(numbers));
+    } else {
+      std::visit([&](const auto& value) { node.as_table()->insert(key, value); }, parameter.value);
+    }
   } else if (node.is_table()) {
     assign(node.as_table()->emplace<toml::table>(key).first->second, rest, parameter);
   } else {

@@ -4,7 +4,8 @@
 #include <boost/algorithm/string.hpp>
 
 #include "csv.hpp"
-#include "model.hpp"
+#include "parameters.hpp"
+#include "source.hpp"
 
 namespace peps {
 namespace {

@@ -36,6 +36,13 @@ Spreadsheet::Spreadsheet(const std::shared_ptr<const Source>& source, const Name
   }
 }
 
+Place Spreadsheet::place_of(std::string_view text, const Place& row) {
+  std::string_view line = std::string_view(row.source->text).substr(row.offset);
+  line = line.substr(0, line.find_first_of("\r\n"));
+  const auto found = boost::ifind_first(line, text);
+  return {row.source, row.offset + (found ? found.begin() - line.begin() : 0)};
+}
+
 std::optional<std::size_t> Spreadsheet::column(const Names& names) const {
   for (const std::string& name : names) {
     if (std::ranges::count(header_, name) > 1)

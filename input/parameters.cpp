@@ -70,6 +70,13 @@ std::vector<Parameter::Value> parse_values(std::string_view text) {
   std::vector<Parameter::Value> values;
   for (const std::string& item : split(text, ',')) {
     if (item.empty()) throw InputError(fmt::format("a value is missing in '{}'", text));
+    if (!values.empty() && item.size() == 3 && item[0] == '0' &&
+        item.find_first_not_of("0123456789") == std::string::npos)
+      throw InputError(fmt::format("'{}' seems to have a thousands separator", text),
+                       "a comma parts the values of a list");
+    if (const std::size_t dots = item.find(".."); dots != std::string::npos && number_in(item.substr(0, dots)))
+      throw InputError(fmt::format("'{}' is not a value", item),
+                       "write start:stop to sweep, or [first..last] for a domain");
     if (const std::optional<double> number = number_in(item)) {
       values.emplace_back(*number);
     } else if (split(item, ':').size() > 1 && item.find('?') == std::string::npos) {
