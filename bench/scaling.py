@@ -4,12 +4,13 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import generated as g
 from solve import ROOT, head, row, timed
 
-LIMIT = 10
+LIMIT = 30
 GAMMA = "--durations=gamma(cv=0.3)"
 # What is counted, the input, the larger size, the command, and its Python form.
 CASES: list[tuple[str, Callable[[int], g.File], int, str, str]] = [
@@ -66,6 +67,13 @@ CASES: list[tuple[str, Callable[[int], g.File], int, str, str]] = [
 LOADERS = {".san": "load", ".sm": "load", ".toml": "load_scenario", ".csv": "load_workflow", ".json": "load_workflow"}
 
 
+def write(folder: Path, make: Callable[[int], g.File], size: int) -> Path:
+    ending, text = make(size)
+    path = folder / f"input{ending}"
+    path.write_text(text)
+    return path
+
+
 def main(folder: Path, pattern: str) -> None:
     head("Input", "Command", "Seconds at a tenth", "Seconds", "Growth", "Peak MiB", "Seconds from Python")
     for what, make, size, command, call in CASES:
@@ -73,12 +81,12 @@ def main(folder: Path, pattern: str) -> None:
             continue
         runs = []
         for n in (size // 10, size):
-            ending, text = make(n)
-            path = folder / f"input{ending}"
-            path.write_text(text)
-            runs.append(timed([str(ROOT / "build/bin/peps"), *command.format(n=n).split(), str(path)], LIMIT))
+            with ProcessPoolExecutor(1) as other:  # A child's peak memory would include that of this process.
+                path = other.submit(write, folder, make, n).result()
+            arguments = [*command.format(n=n).split(), str(path), f"--output={folder / 'output'}"]
+            runs.append(timed([str(ROOT / "build/bin/peps"), *arguments], LIMIT))
         tenth, whole = runs
-        code = f"import peps; gamma = dict(durations='gamma(cv=0.3)'); peps.{LOADERS[ending]}({str(path)!r})"
+        code = f"import peps; gamma = dict(durations='gamma(cv=0.3)'); peps.{LOADERS[path.suffix]}({str(path)!r})"
         python = whole and timed([sys.executable, "-c", f"{code}.{call.format(n=size)}"], LIMIT)
         row(
             f"{size:,} {what}",

@@ -29,6 +29,22 @@ struct Lined {
   std::vector<std::size_t> starts;
 };
 
+// The library limits the nesting of values, but not that of dotted keys, for which it would run out of stack.
+// A key stays on one line, and a dot that ends a value with its digits is not part of one.
+void require_shallow(const std::shared_ptr<const Source>& source) {
+  constexpr int most_parts = 256;
+  constexpr std::string_view ends_of_values = ",;)]}";
+  const std::string& text = source->text;
+  int parts = 1;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\n') parts = 1;
+    if (text[at] != '.' || (at > 0 && text[at - 1] == '.')) continue;
+    const std::size_t next = text.find_first_not_of("0123456789eE+-_ \t", at + 1);
+    if (next < text.size() && ends_of_values.find(text[next]) == std::string_view::npos && ++parts > most_parts)
+      throw InputError({source, at}, fmt::format("this line has keys of more than {} parts", most_parts));
+  }
+}
+
 void assign(toml::node& node, std::string_view path, const Parameter& parameter) {
   const std::string_view key = path.substr(0, path.find('.'));
   const std::string_view rest = path.substr(std::min(key.size() + 1, path.size()));
@@ -72,6 +88,7 @@ struct Settings::Table {
 Settings::Settings(Source source, const Parameters& parameters) {
   require_text(source);
   const auto text = std::make_shared<const Lined>(std::move(source));
+  require_shallow(text->source);
   try {
     const auto root = std::make_shared<toml::table>(toml::parse(text->source->text));
     for (const Parameter& parameter : parameters) assign(*root, parameter.name, parameter);

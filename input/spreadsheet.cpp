@@ -25,6 +25,8 @@ Spreadsheet::Spreadsheet(const std::shared_ptr<const Source>& source, const Name
   if (line == lines.end() || line - lines.begin() == most_title_lines)
     throw InputError({source}, fmt::format("expected a header with a column called '{}'", key[0]));
   place_ = line->place;
+  if (header_.size() > most_columns)
+    throw InputError(place_, fmt::format("this has more than {} columns", most_columns));
   while (++line != lines.end()) {
     std::vector<std::string> cells = csv_cells(line->text, separator_);
     while (cells.size() > header_.size() && cells.back().empty()) cells.pop_back();

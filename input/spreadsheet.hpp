@@ -11,6 +11,8 @@ class Spreadsheet {
  public:
   using Names = std::vector<std::string>;
 
+  static constexpr std::size_t most_columns = 10'000;
+
   struct Row {
     Place place;
     std::vector<std::string> cells;  ///< One for each column.

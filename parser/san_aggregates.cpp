@@ -61,24 +61,23 @@ Expr ExpressionReader::lower_aggregate(const Syntax& aggregate) {
 }
 
 Expr ExpressionReader::lower_terms(const Syntax& aggregate) {
-  constexpr int most_terms = 50'000'000;
   static const std::array<std::string, 7> names{"count", "sum", "product", "min", "max", "all", "any"};
   constexpr std::array ops{Op::add, Op::add, Op::multiply, Op::min, Op::max, Op::all, Op::any};
   const std::size_t kind = index_of_name(aggregate[0].text, names, "aggregate", aggregate.place);
   const Domain domain = lower_domain(aggregate[2]);
-  if ((terms_ += domain.size()) > most_terms)
-    throw LimitError(aggregate.place, fmt::format("the aggregates have more than {} terms in all", most_terms));
+  terms_.take(domain.size(), aggregate.place);
   if (domain.size() == 0 && (ops[kind] == Op::min || ops[kind] == Op::max))
     throw InputError(aggregate.place, "this is taken over an empty domain");
   const std::optional<Expr> outer = context_.each;
   std::vector<Expr> terms;
-  for (const int index : domain.indices()) {
-    const Binding binding{aggregate[1].text, pool_.constant(index), bindings_};
+  const std::vector<int> indices = domain.indices();
+  terms_.repeat(domain.size(), aggregate.place, [&](int i) {
+    const Binding binding{aggregate[1].text, pool_.constant(indices[i]), bindings_};
     const Temporarily bound(bindings_, &binding);
     const Temporarily turn(context_.each, std::optional(Expr{++turns_}));
     const Expr term = lower(aggregate[3]);
     terms.push_back(kind == 0 ? pool_.truth(term) : term);
-  }
+  });
   used_.each = outer;
   return pool_.make(ops[kind], terms);
 }

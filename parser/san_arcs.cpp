@@ -18,10 +18,15 @@ class ArcReader {
       : scope_(scope), reader_(reader), network_(network), pool_(network.expressions) {}
 
   Uses read() && {
-    for (automaton_ = 0; automaton_ < static_cast<int>(scope_.members.size()); ++automaton_) {
-      for (const Syntax& block : scope_.members[automaton_].block->children) {
-        if (block.kind == Kind::state || block.kind == Kind::from) read_block(block);
-      }
+    for (const Group& replicas : scope_.automata.items()) {
+      if (replicas.size() == 0) continue;
+      const Syntax& automaton = *scope_.members[replicas.first].block;
+      arcs_.repeat(replicas.size(), automaton.place, [&](int replica) {
+        automaton_ = replicas.first + replica;
+        for (const Syntax& block : automaton.children) {
+          if (block.kind == Kind::state || block.kind == Kind::from) read_block(block);
+        }
+      });
     }
     return std::move(uses_);
   }
@@ -47,7 +52,8 @@ class ArcReader {
     for (const Range sources : reader_.read_positions(group, block, {at})) {
       // Within a slot an arc may start from another state than expressions read, so each source is taken alone.
       const int stride = network_.discrete ? 1 : sources.size();
-      for (int first = sources.first; first <= sources.last; first += stride) {
+      arcs_.repeat(sources.size() / stride, block.place, [&](int part) {
+        const int first = sources.first + part * stride;
         sources_ = {first, first + stride - 1};
         source_ = stride == 1 ? pool_.constant(first) : network_.variable(automaton_);
         for (const Syntax* arc : block.all(Kind::arc)) {
@@ -58,7 +64,7 @@ class ArcReader {
             read_named_targets(*arc);
           }
         }
-      }
+      });
     }
   }
 
@@ -96,7 +102,9 @@ class ArcReader {
     if (!index) {
       const Context outer = context_;
       for (const Range range : reader_.read_positions(group, reference, outer)) {
-        for (int to = range.first; to <= range.last; ++to) read_labels(arc, group, {sources_, pool_.constant(to)});
+        arcs_.repeat(range.size(), arc.place, [&](int i) {
+          read_labels(arc, group, {sources_, pool_.constant(range.first + i)});
+        });
       }
       return;
     }
@@ -114,7 +122,10 @@ class ArcReader {
     for (const Syntax* label : arc.all(Kind::label)) {
       const EventFamily& family = scope_.events.get(label->name(), "there is no event");
       const Expr exists = pool_.make(Op::all, {read_condition(arc), read_condition(*label)});
-      if (exists == Expr::zero) continue;
+      if (exists == Expr::zero) {
+        arcs_.take(1, label->place);
+        continue;
+      }
       if (target.complain) target.complain();
       const std::vector<std::vector<Expr>> choices = read_indices(family, *label);
       std::vector<Expr> chosen;
@@ -139,13 +150,13 @@ class ArcReader {
   // For each dimension, the indices that a label names.
   std::vector<std::vector<Expr>> read_indices(const EventFamily& family, const Syntax& label) {
     std::vector<std::vector<Expr>> choices;
-    for (const Syntax* brackets : label.all(Kind::domain)) {
+    for (double combinations = 1; const Syntax* brackets : label.all(Kind::domain)) {
       std::vector<Expr>& indices = choices.emplace_back();
       if (const std::optional<Expr> index = reader_.read_index(*brackets, context_)) {
         indices.push_back(known_from_source(*index, *brackets));
       } else {
         const Domain domain = reader_.read_domain(*brackets, context_);
-        count(domain.size(), label);
+        arcs_.require(combinations *= std::max(domain.size(), 1), label.place);
         for (const int each : domain.indices()) indices.push_back(pool_.constant(each));
       }
     }
@@ -159,12 +170,6 @@ class ArcReader {
     return choices;
   }
 
-  void count(int arcs, const Syntax& syntax) {
-    if (arcs > max_arcs - arcs_)
-      throw InputError(syntax.place, fmt::format("the network has more than {} arcs", max_arcs));
-    arcs_ += arcs;
-  }
-
   void add_uses(const EventFamily& family, const Syntax& label, const Target& target, Expr exists,
                 const std::vector<Expr>& indices) {
     const Syntax* const factor = label.find(Kind::factor);
@@ -175,6 +180,7 @@ class ArcReader {
     // An arc that is dropped for leaving its group still makes the automaton a party, which blocks the event there.
     const bool is_dropped = target.sources.size() <= 0 || target.guard == Expr::zero;
     const Range sources = alike ? Range{sources_.first, sources_.first} : target.sources;
+    arcs_.take(std::max(sources.size(), 1), label.place);
     std::vector<Use>* previous = nullptr;
     for (int state = sources.first; state <= sources.last; ++state) {
       const auto value = [&](Expr e) { return evaluate_(e, [state](int) { return static_cast<double>(state); }); };
@@ -190,7 +196,7 @@ class ArcReader {
         uses.back().arc.from.last = state;
         continue;
       }
-      count(1, label);
+
       if (!alike) arc.from = {state, state};
       uses.push_back({automaton_, arc, context_, &label, state});
     }
@@ -212,7 +218,7 @@ class ArcReader {
   Expressions& pool_;
   Evaluator<double> evaluate_{pool_};
   Uses uses_;
-  int arcs_ = 0;
+  Quota arcs_{"arcs"};
   int automaton_ = 0;
   Range sources_;
   Expr source_ = Expr::zero;

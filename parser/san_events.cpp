@@ -39,6 +39,9 @@ class EventWriter {
     } else if (blocks.size() > 1 && !scope_.dialect) {
       refuse_shared(blocks[0][0][0], blocks[1][0][0]);
     } else if (blocks.size() > 1 && scope_.dialect == Dialect::peps2007) {
+      double combinations = 1;
+      for (const auto& block : blocks) combinations *= static_cast<double>(block.size());
+      Quota("events").require(static_cast<double>(network_.events.size()) + combinations, declaration_.place);
       parties.clear();  // It synchronises the blocks, and stays independent among the replicas of each.
       for_each_combination(blocks, parties, [&](const auto& chosen) { add_synchronised(chosen); });
     } else {
@@ -57,8 +60,6 @@ class EventWriter {
   }
 
   Event& add(Expr rate) {
-    if (network_.events.size() >= max_arcs)
-      throw InputError(declaration_.place, fmt::format("the network has more than {} events", max_arcs));
     events_.push_back(static_cast<int>(network_.events.size()));
     return network_.events.emplace_back(Event{name_, rate, {}, rate_.place, reader_.is_truth_value(rate_), priority()});
   }

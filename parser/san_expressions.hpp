@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "quota.hpp"
 #include "san_scope.hpp"
 
 namespace peps::text {
@@ -170,7 +171,7 @@ class ExpressionReader {
   std::map<std::pair<const Syntax*, bool>, Remembered> remembered_;
   const Binding* bindings_ = nullptr;  // The indices of the aggregates being read, from the innermost.
   std::uint32_t turns_ = 0;
-  std::int64_t terms_ = 0;
+  Quota terms_{"terms in its aggregates and counts"};
   std::map<std::pair<const Syntax*, int>, Remembered> cases_;  // Aggregates, by the value of `sts`.
   std::vector<std::vector<int>> tagged_;
   std::map<int, Expr> rewards_;

@@ -15,7 +15,6 @@ namespace peps::text {
 
 constexpr int max_states = 100'000'000;  ///< Of one automaton; also the largest index.
 constexpr int max_automata = 1'000'000;
-constexpr int max_arcs = 20'000'000;  ///< Once replicas and domains are expanded.
 
 /// The indices of a group of replicas, states or events, in order. An index's *offset* is its place in that order.
 class Domain {

@@ -123,9 +123,10 @@ std::vector<int> ExpressionReader::lower_automata(const Syntax& brackets) {
 
 Expr ExpressionReader::lower_tally(const Syntax& tally) {
   require_states(tally);
-  std::vector<int> automata(scope_.members.size());
-  std::iota(automata.begin(), automata.end(), 0);
-  if (const Syntax* brackets = tally.find(Kind::domain)) automata = lower_automata(*brackets);
+  const Syntax* const brackets = tally.find(Kind::domain);
+  std::vector<int> automata = brackets != nullptr ? lower_automata(*brackets) : std::vector<int>(scope_.members.size());
+  if (brackets == nullptr) std::iota(automata.begin(), automata.end(), 0);
+  terms_.take(static_cast<double>(automata.size()), tally.place);
   const bool is_product = tally[0].text == "prod_rw";
   const Syntax* const state = tally.find(Kind::reference);
   std::vector<Expr> terms;

@@ -75,6 +75,8 @@ std::string diagnostic(const Place& place, std::string_view severity, std::strin
 }
 
 std::string suggestion(std::string_view name, std::span<const std::string> candidates) {
+  constexpr std::size_t longest = 100;  // The table of distances is its square.
+  if (name.size() > longest) return {};
   std::size_t best = std::max<std::size_t>(1, name.size() / 3) + 1;
   std::string_view nearest;
   for (const std::string& candidate : candidates) {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include <algorithm>
 #include <set>
+
+#include "resources.hpp"
 
 namespace peps {
 
@@ -79,6 +79,14 @@ void add_boundary(Network& network, std::string name, std::string range, Expr sh
 
 void add_marginals(Network& network) {
   constexpr int most_states_listed = 1000;
+  constexpr double most_marginals = 1e6;
+  double count = 0;
+  for (const Automaton& automaton : network.automata) count += automaton.size > most_states_listed ? 1 : automaton.size;
+  if (count > most_marginals) {
+    throw LimitError(fmt::format("the automata have {} states, and at most {} get marginals", format_count(count),
+                                 format_count(most_marginals)),
+                     "give the model results");
+  }
   for (int i = 0; i < static_cast<int>(network.automata.size()); ++i) {
     const Automaton& automaton = network.automata[i];
     if (automaton.size > most_states_listed) {

@@ -225,6 +225,21 @@ TEST(Parser, RefusesInputPastItsLimits) {
   EXPECT_TRUE(refused(with_value("", divisions), {"operators deep"}));
   EXPECT_TRUE(refused("events network n (continuous) aut A[1..1e7] stt a", {"more than 1000000 automata"}));
   EXPECT_TRUE(refused("events network n (continuous) aut A stt a[0..1e12]", {"at most"}));
+  EXPECT_TRUE(refused(with_value("", std::string(100000, 'q')), {"not defined"}));
+}
+
+TEST(Parser, RefusesAVastExpansionBeforeMakingIt) {
+  const auto is_past = [](const std::string& text, std::string_view limit) {
+    return throws<LimitError>([&] { static_cast<void>(parse(text).network()); }, {limit});
+  };
+  const std::string start = "events loc a (0.5); loc b[0..1e7] (1); loc c[0..9999][0..9999] (1); network n ";
+  for (const char* const rest :
+       {"(continuous) aut A[1..99999] stt x[0..999] to (x[0..999]) a",
+        "(continuous) aut A stt x[0..9e7] to (x[0..9e7]) a", "(continuous) aut A stt x[0..9e7] to (++) b[sts]",
+        "(continuous) aut A stt x to (x) c[0..9999][0..9999]", "(discrete) aut A stt x[0..9e7] to (++) a"})
+    EXPECT_TRUE(is_past(start + rest, "20,000,000 arcs")) << rest;
+  EXPECT_TRUE(is_past(with_value("", "sum(i in [1..9999]: sum(j in [1..9999]: i * j))"), "20,000,000 terms"));
+  EXPECT_TRUE(is_past(start + "(continuous) aut A[1..2000] stt x[0..999]", "1,000,000"));
 }
 
 TEST(Parser, TakesLongSumsAndSharedDefinitions) {

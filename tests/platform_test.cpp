@@ -287,6 +287,17 @@ TEST(Moldable, IsWithinThreeHalvesOfALowerBoundThatIsSound) {
   }
 }
 
+TEST(Scenario, RefusesAKeyOfTooManyParts) {
+  std::string key = "a";
+  for (int i = 0; i < 100'000; ++i) key += ".'a,'";
+  EXPECT_TRUE(throws<InputError>([&] { play(key + " = 1"); }, {"more than 256 parts"}));
+  EXPECT_TRUE(throws<InputError>([&] { play(R"(x = ["""a"b""", {)" + key + " = 1}]"); }, {"more than 256 parts"}));
+  std::string observations = "2.5";
+  for (int i = 0; i < 1000; ++i) observations += ", 1.5e-1";
+  EXPECT_NO_THROW(play("policy = 'brokering'\nrate = 1\njobs = 100\nwork = 'empirical(" + observations +
+                       ")'\nsites = [{processors = 9}]"));
+}
+
 TEST(Scenario, NamesTheKeyAndTheLineOfAFault) {
   const auto refuses = [](const std::string& text, std::initializer_list<std::string_view> parts) {
     EXPECT_TRUE(throws<InputError>([&] { play(text); }, parts));

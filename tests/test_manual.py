@@ -34,6 +34,11 @@ def test_commands_in_the_manual_print_what_it_shows(peps, example):
     assert not shown or without_times(printed) == without_times(shown)
 
 
+def test_the_readme_shows_the_model_that_it_solves(peps):
+    shown, solved = peps("solve", "-", text=blocks("san")[0]), peps("solve", "models/resource_sharing.san")
+    assert without_times(shown.stdout) == without_times(solved.stdout)
+
+
 def test_python_in_the_manual_runs():
     names = {}
     exec("\n".join(blocks("python")), names)

@@ -17,7 +17,7 @@ def test_the_command_line_and_python_agree(peps):
     row = json.loads(peps("makespan", BUILD, "--processors=2", "--deadline=60", "--seed=3", "--json").stdout)
     found = package.load_workflow(BUILD).makespan(processors=2, deadline=60, seed=3)
     assert {name: (each["value"], each["error"]) for name, each in row["results"].items()} == {
-        name: result[:2] for name, result in found.items()
+        name: (result.value, result.error) for name, result in found.items()
     }
     assert (row["tasks"], row["kind"], row["work"], row["critical_path"]) == (11, "static", 83.5, 41.5)
     assert row["critical_tasks"]["system tests"] == pytest.approx(found.tasks["criticality"]["system tests"])

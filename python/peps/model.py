@@ -82,7 +82,7 @@ class Model:
     def solve(self, time: Iterable[SupportsFloat], **options: Any) -> Transient[Solution]: ...
     @overload
     def solve(self, time: SupportsFloat | None = None, **options: Any) -> Solution: ...
-    def solve(  # type: ignore[misc]
+    def solve(
         self,
         time: SupportsFloat | Iterable[SupportsFloat] | None = None,
         *,
@@ -173,7 +173,7 @@ class Model:
     def simulate(self, time: Iterable[SupportsFloat], **options: Any) -> Transient[Estimates]: ...
     @overload
     def simulate(self, time: SupportsFloat | None = None, **options: Any) -> Estimates: ...
-    def simulate(  # type: ignore[misc]
+    def simulate(
         self,
         time: SupportsFloat | Iterable[SupportsFloat] | None = None,
         *,

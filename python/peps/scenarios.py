@@ -71,7 +71,7 @@ class Scenario:
         progress: bool | None = None,
         **values: Value,
     ) -> Forecast:
-        """Each sample is one whole run, and other keywords replace keys. Raises Unstable if the system is overloaded."""
+        """Each sample is one whole run, and other keywords replace keys. An overloaded system raises Unstable."""
         scenario = self.with_parameters(values)
         with Bar(progress) as bar:
             options = Sampling("simulate", samples, precision, seed).build(Options(threads=threads).build(bar))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def grid_of(axes: Mapping[str, Value | Iterable[Value]]) -> _core.Grid:
     grid = _core.Grid()
     for name, values in axes.items():
-        several = values if is_several(values) else [values]
+        several: Iterable[Any] = values if is_several(values) else [values]
         grid.add([identifier(name)], [plain(name, value) for value in several])
     return grid
 
