@@ -66,6 +66,12 @@ std::optional<double> csv_number(std::string cell, char separator, const Place& 
   return number_in(cell.starts_with('+') ? cell.substr(1) : cell);
 }
 
+bool is_remark(std::string_view heading) {
+  constexpr std::array names{"note",    "notes",       "comment", "comments", "remark",
+                             "remarks", "description", "owner",   "assignee"};
+  return std::ranges::any_of(names, [&](const char* name) { return boost::iequals(heading, name); });
+}
+
 std::vector<std::string> csv_cells(std::string_view line, char separator) {
   using Separator = boost::escaped_list_separator<char>;
   const boost::tokenizer<Separator, std::string_view::const_iterator> tokens(line, Separator("", {separator}, "\""));

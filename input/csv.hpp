@@ -30,6 +30,9 @@ std::vector<Line> csv_lines(const std::shared_ptr<const Source>& source);
 /// With a decimal point or comma. Throws `InputError` if it could have either that or a thousands separator.
 std::optional<double> csv_number(std::string cell, char separator, const Place& place);
 
+/// Whether a column so called is for people to read, as "Notes" is.
+bool is_remark(std::string_view heading);
+
 /// Unquoted and trimmed.
 std::vector<std::string> csv_cells(std::string_view line, char separator);
 

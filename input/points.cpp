@@ -18,9 +18,27 @@ std::optional<std::string> identifier_named(const std::string& cell, std::span<c
   return *std::ranges::find_if(identifiers, is_like);
 }
 
+// Whether a cell could be an expression or a domain, unlike "n/a", "-", "#DIV/0!" or "3 ms".
+bool is_formula(const std::string& cell, std::span<const std::string> identifiers) {
+  constexpr std::array keywords{"div", "mod", "true", "false"};
+  constexpr std::array beside_other_names{"st", "nb", "rw", "sum_rw", "prod_rw", "in"};
+  const auto is_in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '@' || c > 127; };
+  int words = 0;
+  int known = 0;
+  for (auto at = cell.begin(); (at = std::find_if(at, cell.end(), is_in_word)) != cell.end(); ++words) {
+    const auto start = std::exchange(at, std::find_if_not(at, cell.end(), is_in_word));
+    const std::string word(start, at);
+    if (word[0] == '@' || std::ranges::count(beside_other_names, word) > 0) return true;
+    const bool is_call = at != cell.end() && *at == '(';
+    known += static_cast<int>(is_call || (word[0] >= '0' && word[0] <= '9') || std::ranges::count(keywords, word) > 0 ||
+                              std::ranges::count(identifiers, word) > 0);
+  }
+  return words > 0 && known == words;
+}
+
 struct Header {
   char separator;
-  std::vector<std::string> names;  // By column; empty for a blank one.
+  std::vector<std::string> names;  // By column; empty for a blank one or one of remarks.
 };
 
 // Also notes the best reason why this line is no header.
@@ -35,7 +53,7 @@ std::optional<Header> header_in(std::string_view line, std::span<const std::stri
       const std::optional<std::string> name = identifier_named(cell, identifiers);
       header.names.push_back(name.value_or(""));
       known += name ? 2 : static_cast<int>(!suggestion(cell, identifiers).empty());
-      if (!name && !cell.empty() && !unknown) unknown = cell;
+      if (!name && !cell.empty() && !is_remark(cell) && !unknown) unknown = cell;
     }
     if (!unknown && known > 0) return header;
     if (unknown && known > nearest.first) nearest = {known, *unknown};
@@ -70,6 +88,10 @@ void add_points(Grid& grid, const Source& csv, std::span<const std::string> iden
       if (is_named && cells[i].empty())
         throw InputError(place, fmt::format("this row has no value for '{}'", header->names[i]));
       const std::optional<double> number = is_named ? csv_number(cells[i], header->separator, place) : std::nullopt;
+      if (is_named && !number && !is_formula(cells[i], identifiers)) {
+        throw InputError(place,
+                         fmt::format("'{}' under '{}' is not a number or a formula", cells[i], header->names[i]));
+      }
       if (is_named) values.push_back(number ? Parameter::Value(*number) : cells[i]);
       if (i >= header->names.size() && !cells[i].empty())
         throw InputError(place, "this row has more values than the header has names");

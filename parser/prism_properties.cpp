@@ -127,6 +127,7 @@ class Translator {
 }  // namespace
 
 void add_properties(Syntax& file, Syntax properties) {
+  if (properties.children.empty()) throw InputError(properties.place, "there is no property here");
   const std::size_t first = file.children.size();
   std::ranges::move(properties.children, std::back_inserter(file.children));
   const Translator translator(file);

@@ -105,6 +105,8 @@ TEST(Points, AreReadAsSpreadsheetsSaveThem) {
     EXPECT_EQ(points(csv), "N=2 mu=0.5 N=3 mu=1.25 ") << csv;
   }
   EXPECT_EQ(points("mu\n0,5\n1/3\n"), "mu=0.5 mu=1/3 ");
+  EXPECT_EQ(points("mu\n1 + nb busy"), "mu=1 + nb busy ");
+  EXPECT_EQ(points("mu,Remarks\nsqrt(N) + 1e-3,as built\n2,\n"), "mu=sqrt(N) + 1e-3 mu=2 ");
 }
 
 TEST(Points, NameWhatIsWrong) {
@@ -116,6 +118,8 @@ TEST(Points, NameWhatIsWrong) {
   EXPECT_TRUE(refuses("N,mu\n1,0,5\n", {":2:", "more values"}));
   EXPECT_TRUE(refuses("N;mu\n1.000;2\n", {"'1.000'", "thousands"}));
   EXPECT_TRUE(refuses("N,mu\n\"1,000\",2\n", {"'1,000'", "thousands"}));
+  for (const std::string cell : {"n/a", "-", "#DIV/0!", "3 ms"})
+    EXPECT_TRUE(refuses("N,mu\n1,2\n1," + cell, {"points.csv:3:", cell, "under 'mu' is not a number"}));
   EXPECT_TRUE(refuses("N,N\n1,2\n", {"twice"}));
   EXPECT_TRUE(refuses("1,2\n", {"expected a header"}));
 }

@@ -91,3 +91,9 @@ def test_an_export_has_the_same_answers(peps, solve, model, size):
     again = solve(text, "--property", f'"q": R{{"{result}"}}=? [ S ]')
     assert again["states"] == ours["states"]
     assert again["results"]["q"]["value"] == pytest.approx(ours["results"][result]["value"], rel=3e-6)
+
+
+def test_an_empty_file_of_properties_is_refused(peps, tmp_path):
+    (tmp_path / "q.csl").write_text("// to do\n")
+    failed = peps("solve", "models/repair.sm", "--properties", tmp_path / "q.csl", status=2)
+    assert "q.csl" in failed.stderr and "no property" in failed.stderr

@@ -79,6 +79,15 @@ TEST(Workflow, FindsATaskInAnyLetterCaseAndKeepsALinkedSum) {
   EXPECT_EQ(read.dependencies[0].time, 4);
 }
 
+TEST(Workflow, FindsANumberedTaskThatPandasWroteAsAFraction) {
+  EXPECT_EQ(table("task,time,after\n1,1,\n2,1,1.0").dependencies.size(), 1);
+  EXPECT_EQ(table("id,name,time,after\n1.0,a,1,\n2.0,b,1,1").dependencies.size(), 1);
+}
+
+TEST(Workflow, EndsACommentAtAnyLineEnd) {
+  EXPECT_EQ(parse_workflow({"a.dot", "// one\rdigraph { # two\r a [duration=1] /*/ b */ }"}).tasks.size(), 1);
+}
+
 TEST(Workflow, TakesANegativeDurationAsZeroWithAWarning) {
   const Workflow workflow = table("task,duration\na,-1.5\nb,2");
   EXPECT_EQ(workflow.tasks[0].duration, 0);

@@ -32,11 +32,13 @@ class Reader {
     for (;;) {
       at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
       const std::string_view rest = text_.substr(at_);
-      const std::string_view end = rest.starts_with("/*")                            ? "*/"
-                                   : rest.starts_with("//") || rest.starts_with('#') ? "\n"
-                                                                                     : "";
-      if (end.empty()) return {source_, at_};
-      at_ = std::min(text_.find(end, at_ + 1), text_.size() - end.size()) + end.size();
+      if (rest.starts_with("/*")) {
+        at_ = std::min(text_.find("*/", at_ + 2), text_.size() - 2) + 2;
+      } else if (rest.starts_with("//") || rest.starts_with('#')) {
+        at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
+      } else {
+        return {source_, at_};
+      }
     }
   }
 

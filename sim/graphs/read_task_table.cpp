@@ -26,7 +26,12 @@ const Spreadsheet::Names law_names{"law", "distribution"};
 const Spreadsheet::Names parent_names{"predecessors", "predecessor",  "parents", "parent",
                                       "depends on",   "dependencies", "after",   "blocked by"};
 const Spreadsheet::Names carried_names{"previous", "previous round"};
-const Spreadsheet::Names remark_names{"note", "notes", "comment", "comments", "description", "owner", "assignee"};
+
+// Without letter case, nor the ".0" that a column of whole numbers gets from pandas if it has a gap.
+std::string spelling(std::string_view name) {
+  if (name.ends_with(".0") && name.find_first_not_of("0123456789") == name.size() - 2) name.remove_suffix(2);
+  return boost::to_lower_copy(std::string(name));
+}
 
 bool is_total(std::string_view name) {
   if (name.ends_with(':')) name.remove_suffix(1);
@@ -73,12 +78,11 @@ class Reader {
   // A column that may have been meant for one that is read is an error.
   void check_header() {
     Spreadsheet::Names known;
-    for (const auto* names :
-         {&task_names, &duration_names, &law_names, &estimate_names, &parent_names, &carried_names, &remark_names})
+    for (const auto* names : {&task_names, &duration_names, &law_names, &estimate_names, &parent_names, &carried_names})
       known.insert(known.end(), names->begin(), names->end());
     for (const std::size_t column : times_) known.push_back(table_.header()[column]);
     for (const std::string& name : table_.header()) {
-      if (name.empty() || std::ranges::count(known, name) > 0) continue;
+      if (name.empty() || is_remark(name) || std::ranges::count(known, name) > 0) continue;
       const bool is_spread = std::ranges::count(std::array<std::string_view, 3>{"sd", "cv", "variance"}, name) > 0;
       const std::string fix =
           is_spread ? "add a column 'law', with cells such as gamma(cv=0.3)" : suggestion(name, known);
@@ -112,9 +116,8 @@ class Reader {
   void add_task(const Spreadsheet::Row& row) {
     const std::string& name = row.cells[name_];
     if (name.empty()) builder_.refuse(row.place, "this row names no task");
-    if (const auto [known, is_new] = spellings_.try_emplace(boost::to_lower_copy(name), name); !is_new)
-      known->second.clear();
-    if (!cell(row, id_).empty()) spellings_.try_emplace(boost::to_lower_copy(row.cells[*id_]), name);
+    if (const auto [known, is_new] = spellings_.try_emplace(spelling(name), name); !is_new) known->second.clear();
+    if (!cell(row, id_).empty()) spellings_.try_emplace(spelling(row.cells[*id_]), name);
     if (id_ && !row.cells[*id_].empty() && !ids_.emplace(row.cells[*id_], name).second)
       builder_.refuse(row.place, fmt::format("there is already a task called '{}'", row.cells[*id_]));
     const std::optional<double> duration = table_.number(cell(row, duration_), row.place);
@@ -134,11 +137,11 @@ class Reader {
     builder_.add_task(name, duration, law, numbers_in(row, times_), row.place);
   }
 
-  // By its id, or its name; in any letter case, if only one task is so called. Empty if there is none.
+  // By its id, or its name; in any spelling, if only one task is so called. Empty if there is none.
   [[nodiscard]] std::string task_called(const std::string& name) const {
     if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
     if (builder_.has(name)) return name;
-    const auto found = spellings_.find(boost::to_lower_copy(name));
+    const auto found = spellings_.find(spelling(name));
     return found == spellings_.end() ? "" : found->second;
   }
 
@@ -180,7 +183,7 @@ class Reader {
   std::vector<std::size_t> times_;
   std::vector<std::size_t> estimates_;
   std::unordered_map<std::string, std::string> ids_;
-  std::unordered_map<std::string, std::string> spellings_;  // By lower case.
+  std::unordered_map<std::string, std::string> spellings_;  // By `spelling`.
 };
 
 }  // namespace
