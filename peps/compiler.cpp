@@ -69,7 +69,7 @@ class Builder {
   void tick() {
     if (++ticks_ % (1U << 14U) != 0) return;
     resources_.report("compiling", done_);
-    resources_.require(static_cast<double>(assembler_.bytes() + transitions_.bytes()), "the descriptor");
+    resources_.require_growing(static_cast<double>(assembler_.bytes() + transitions_.bytes()), "the descriptor");
   }
 
   // Goes down to level `stop`, and calls `visit` for each prefix there, with its movers in `movers_[stop]`.
@@ -101,8 +101,9 @@ class Builder {
       }
       constexpr std::size_t many = 32;  // Then it pays to drop early those that will come to nothing.
       if (next.size() > many)
-        std::erase_if(next,
-                      [&](const Mover& mover) { return !transitions_.completes(mover.term, diagram_, edge.child); });
+        std::erase_if(next, [&](const Mover& mover) {
+          return !transitions_.completes(mover.term, diagram_, edge.child, [this] { tick(); });
+        });
       if (events == Events::all || !next.empty()) {
         walk({edge.child, moving, at.first + diagram_.offset(edge, state)}, events, stop, visit);
       }

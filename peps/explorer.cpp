@@ -22,14 +22,27 @@ void Explorer::tick() {
   constexpr std::uint64_t grace = 1 << 23;
   if (++ticks_ % period != 0) return;
   resources_.report("exploring");
-  const std::size_t bytes = diagram_.bytes() + transitions_->bytes() + pool_.bytes() + selected_.bytes() +
-                            forward_.bytes() + backward_.bytes() + fired_.bytes() + unfired_.bytes();
-  resources_.require(static_cast<double>(bytes), "exploring the states further", without_states);
+  resources_.require_growing(bytes(), "exploring the states further", without_states);
   if (found_ > most_states_ && (ticks_over_ += period) > grace) {
     resources_.require(found_ / most_states_ * resources_.memory,
                        fmt::format("the model has at least {} states; those alone", format_count(found_)),
                        without_states);
   }
+}
+
+double Explorer::bytes() const {
+  std::size_t bytes = diagram_.bytes() + transitions_->bytes() + pool_.bytes() + selected_.bytes() + forward_.bytes() +
+                      backward_.bytes() + fired_.bytes() + unfired_.bytes();
+  for (const Links& links : links_)
+    bytes += links.all.size() * sizeof(Links::Link) + links.unlinked.size() * (sizeof(int) + sizeof(std::size_t));
+  for (const Draft& draft : drafts_) bytes += draft.children.size() * (sizeof(Set) + 2 * sizeof(int));
+  return static_cast<double>(bytes);
+}
+
+void Explorer::shrink() {
+  drafts_ = std::vector<Draft>(drafts_.size());
+  links_ = std::vector<Links>(links_.size());
+  linked_.clear();
 }
 
 Set Explorer::start(const Network& network) {
@@ -83,6 +96,7 @@ void Explorer::add(int level, int state, Set child) {
   if (draft.children.size() <= static_cast<std::size_t>(state)) {
     draft.children.resize(state + 1);
     draft.waiting.resize(state + 1);
+    draft.turns.resize(state + 1);
   }
   const Set before = draft.children[state];
   draft.children[state] = diagram_.unite(before, child);
@@ -94,18 +108,32 @@ void Explorer::add(int level, int state, Set child) {
 }
 
 // Makes the draft a node. For a closure, `extend(state)` first adds to it whatever that state's child leads to.
+// The state that grew last goes first, which follows a long path in one go. But a cycle of states could then starve the
+// others, and meet exponentially many sets, so past a few turns a state gets one for each time that the queue empties.
 template <class Extend>
 Set Explorer::finish(int level, Mode mode, const Extend& extend) {
   Draft& draft = drafts_[level];
-  while (!draft.queue.empty()) {
-    const int state = draft.queue.back();
-    draft.queue.pop_back();
-    draft.waiting[state] = false;
-    if (mode != Mode::once) extend(state);
+  std::vector<int> later;
+  for (int most_turns = 32; !draft.queue.empty(); ++most_turns, draft.queue.swap(later)) {
+    while (!draft.queue.empty()) {
+      const int state = draft.queue.back();
+      draft.queue.pop_back();
+      if (draft.turns[state] == most_turns) {
+        later.push_back(state);
+        continue;
+      }
+      ++draft.turns[state];
+      draft.waiting[state] = false;
+      if (mode != Mode::once) extend(state);
+    }
+    if (later.empty()) break;
   }
   std::ranges::sort(draft.used);
   std::vector<Diagram::Edge> edges;
-  for (const int state : draft.used) Diagram::append(edges, {state, state}, std::exchange(draft.children[state], {}));
+  for (const int state : draft.used) {
+    Diagram::append(edges, {state, state}, std::exchange(draft.children[state], {}));
+    draft.turns[state] = 0;
+  }
   draft.used.clear();
   return diagram_.make(level, edges);
 }
@@ -271,7 +299,8 @@ std::vector<bool> Explorer::fires(Set set) {
       diagram_.for_each_child(node, [&](int state, const Diagram::Edge& edge) {
         for (const Step& step : transitions_->start(level, state)) {
           tick();
-          found[step.event] = found[step.event] || transitions_->completes(step.next, diagram_, edge.child);
+          found[step.event] =
+              found[step.event] || transitions_->completes(step.next, diagram_, edge.child, [this] { tick(); });
         }
       });
     }

@@ -44,6 +44,10 @@ class Explorer {
   /// An event that has a move from `from` to `to`; with an empty `to`, one with a faulty move. In discrete time, -1.
   int event_between(const State& from, const State& to);
 
+  [[nodiscard]] double bytes() const;
+  /// Frees what it holds for each state of each automaton, which the next search would find again.
+  void shrink();
+
   /// The network's expressions, to which a caller may add.
   Expressions& expressions() { return pool_; }
 
@@ -55,8 +59,9 @@ class Explorer {
   struct Draft {
     std::vector<Set> children;
     std::vector<bool> waiting;
+    std::vector<int> turns;
     std::vector<int> used;
-    std::deque<int> queue;
+    std::vector<int> queue;
   };
 
   // The first steps from one automaton's states, by target. They are found as states are met.
@@ -68,7 +73,7 @@ class Explorer {
       std::size_t before;  // The last that was found with the same target.
     };
 
-    std::vector<Link> all;
+    std::deque<Link> all;
     std::vector<std::size_t> last_into;  // By state.
     std::vector<int> unlinked;           // By state: itself, or if it has been met a later one to try.
   };
@@ -86,7 +91,6 @@ class Explorer {
   Set fire(Term term, Set within, Set set, Mode mode);
   Set unfire(Term term, Set within, Set set, Mode mode);
   Set find_faults(Term term, Set set);
-
   bool leads(Term term, int level, const State& from, const State& to);
 
   Diagram& diagram_;

@@ -26,8 +26,8 @@ namespace fs = std::filesystem;
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr std::string_view prefixes = "KMGTPE";
 
-// The number that is word `index` of a cgroup file. A missing file, "max" and -1 all mean no limit.
-double read_limit(const fs::path& path, int index = 0) {
+// The number that is word `index` of a system file. A missing file, "max" and -1 all mean no limit.
+double read_number(const fs::path& path, int index = 0) {
   std::ifstream file(path);
   double value = 0;
   for (int i = 0; i <= index; ++i) file >> value;
@@ -53,12 +53,18 @@ double cgroup_limit(const std::string& controller, double (*limit)(const fs::pat
 
 double processor_quota(const fs::path& folder) {
   const auto ratio = [](double quota, double period) { return quota < unlimited ? quota / period : unlimited; };
-  return std::min(ratio(read_limit(folder / "cpu.max"), read_limit(folder / "cpu.max", 1)),
-                  ratio(read_limit(folder / "cpu.cfs_quota_us"), read_limit(folder / "cpu.cfs_period_us")));
+  return std::min(ratio(read_number(folder / "cpu.max"), read_number(folder / "cpu.max", 1)),
+                  ratio(read_number(folder / "cpu.cfs_quota_us"), read_number(folder / "cpu.cfs_period_us")));
 }
 
 double memory_quota(const fs::path& folder) {
-  return std::min(read_limit(folder / "memory.max"), read_limit(folder / "memory.limit_in_bytes"));
+  return std::min(read_number(folder / "memory.max"), read_number(folder / "memory.limit_in_bytes"));
+}
+
+// What the process may still take. Its libraries, threads and page tables need a little too.
+double unused_memory() {
+  const double pages = read_number("/proc/self/statm", 1);
+  return 0.98 * available_memory() - (pages < unlimited ? pages * static_cast<double>(sysconf(_SC_PAGESIZE)) : 0);
 }
 
 }  // namespace
@@ -86,6 +92,21 @@ void Resources::require(double bytes, std::string_view what, std::string_view fi
   throw LimitError(
       fmt::format("{} would need {} of memory, and the limit is {}", what, format_bytes(bytes), format_bytes(memory)),
       fix);
+}
+
+void Resources::require_growing(double bytes, std::string_view what, std::string_view fix) const {
+  require(bytes, what, fix);
+  if (bytes / 2 > unused_memory()) {
+    throw LimitError(
+        fmt::format("{} would need more than is left of the {} of memory", what, format_bytes(available_memory())),
+        fix);
+  }
+}
+
+// The allocator keeps the holes that vectors of up to 32 MiB leave, and larger ones go back to the system.
+double Resources::spare(double held) const {
+  const double unused = unused_memory();
+  return std::min(memory - held, unused - std::min(0.15 * unused, 0x1p27));
 }
 
 void Resources::run(const std::function<void()>& job) const {

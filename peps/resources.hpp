@@ -36,6 +36,12 @@ struct Resources {
   /// Throws `LimitError` if `what` needs more than the memory.
   void require(double bytes, std::string_view what, std::string_view fix = {}) const;
 
+  /// The same for tables that already take `bytes`, and may soon take half as much again.
+  void require_growing(double bytes, std::string_view what, std::string_view fix = {}) const;
+
+  /// What a job that holds `held` bytes may still take. All else that the process holds counts against its own limit.
+  [[nodiscard]] double spare(double held) const;
+
   /// Runs `job` with at most `threads` threads.
   void run(const std::function<void()>& job) const;
 };

@@ -67,6 +67,16 @@ std::vector<int> candidates(const Network& network, const Packing& packing, Use 
   return found;
 }
 
+// None if that takes more than `most`.
+std::optional<double> bytes_to_explore(const Network& network, double most, Resources trial) {
+  trial.memory = std::min(trial.memory, most);
+  try {
+    return StateSpace(network, trial).explorer().bytes();
+  } catch (const LimitError&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Network rotate(const Network& network, int first) {
@@ -74,6 +84,23 @@ Network rotate(const Network& network, int first) {
   std::iota(order.begin(), order.end(), 0);
   std::rotate(order.begin(), order.begin() + first, order.end());
   return reorder(network, order);
+}
+
+int easiest_rotation(const Network& network, const Resources& resources) {
+  constexpr int least_clients = 6;
+  constexpr double most_bytes = 4e6;
+  constexpr double gain = 3;
+  if (network.discrete || std::ssize(network.automata) <= least_clients) return 0;
+  std::vector<int> shared(network.automata.size());
+  for (const Event& event : network.events) {
+    for (const Participant& party : event.participants)
+      shared[party.automaton] += event.participants.size() > 1 ? 1 : 0;
+  }
+  const auto hub = static_cast<int>(std::ranges::max_element(shared) - shared.begin());
+  if (shared[hub] < least_clients * std::max(shared[0], 1) || ties_before(network)[hub] == infinity) return 0;
+  const std::optional<double> rotated = bytes_to_explore(rotate(network, hub), most_bytes, resources);
+  if (!rotated) return 0;
+  return bytes_to_explore(network, gain * *rotated, resources).value_or(infinity) > gain * *rotated ? hub : 0;
 }
 
 int best_rotation(const StateSpace& space, Use use, const Resources& resources) {

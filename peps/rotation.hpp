@@ -9,6 +9,10 @@ namespace peps {
 /// The same network with its automata in the order `first`, ..., the last, 0, ..., `first` - 1.
 Network rotate(const Network& network, int first);
 
+/// The automaton that synchronises most, if the states are much easier to find with it first, and otherwise zero.
+/// With a server after its clients, say, the search can take exponentially longer.
+int easiest_rotation(const Network& network, const Resources& resources);
+
 /// What a descriptor is wanted for. Within a pack a sweep reads old values, so filling packs with the states of one
 /// automaton, which speeds a product, can cost more sweeps than it saves.
 enum class Use : std::uint8_t { sweeps, products };

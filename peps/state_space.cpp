@@ -66,7 +66,9 @@ double StateSpace::unlumped_count(Set set) const {
 }
 
 const ClosedClasses& StateSpace::closed_classes() {
-  if (!classes_) classes_ = find_closed_classes();
+  if (classes_) return *classes_;
+  classes_ = find_closed_classes();
+  explorer_.shrink();
   return *classes_;
 }
 

@@ -8,6 +8,7 @@
 #include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -74,7 +75,8 @@ class Transitions {
   }
 
   /// Whether `term` goes on to a whole move from some member of `set`. Every call must give the same diagram.
-  bool completes(Term term, const Diagram& diagram, Set set);
+  /// Calls `tick` for each step of new work.
+  bool completes(Term term, const Diagram& diagram, Set set, const std::function<void()>& tick);
 
   /// Whether any step so far led to `Term::faulty`.
   [[nodiscard]] bool saw_fault() const { return saw_fault_; }

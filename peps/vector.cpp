@@ -87,12 +87,17 @@ Vector::Vector(std::size_t size) : size_(size) {
   const std::size_t wanted = (size + 3 * pack_size) * sizeof(double);
   const std::size_t alignment = wanted < huge_page ? pack_size * sizeof(double) : huge_page;
   const std::size_t bytes = (wanted + alignment - 1) / alignment * alignment;
-  memory_.reset(static_cast<double*>(std::aligned_alloc(alignment, bytes)));
+  // Not aligned_alloc: glibc cannot give its hole to the next vector of the same size, and the heap would grow
+  // threefold.
+  std::size_t room = bytes + alignment;
+  memory_.reset(std::malloc(room));
   if (!memory_) throw std::bad_alloc();
+  void* start = memory_.get();
+  std::align(alignment, bytes, start, room);
 #ifdef MADV_HUGEPAGE
-  if (alignment == huge_page) madvise(memory_.get(), bytes, MADV_HUGEPAGE);
+  if (alignment == huge_page) madvise(start, bytes, MADV_HUGEPAGE);
 #endif
-  data_ = std::fill_n(memory_.get(), pack_size, 0.0);
+  data_ = std::fill_n(static_cast<double*>(start), pack_size, 0.0);
   std::fill_n(data_ + size, 2 * pack_size, 0.0);
   fill(0);
 }

@@ -41,10 +41,10 @@ class Vector {
 
  private:
   struct Free {
-    void operator()(double* memory) const { std::free(memory); }
+    void operator()(void* memory) const { std::free(memory); }
   };
 
-  std::unique_ptr<double, Free> memory_;
+  std::unique_ptr<void, Free> memory_;
   double* data_ = nullptr;
   std::size_t size_ = 0;
 };

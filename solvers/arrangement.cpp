@@ -26,9 +26,15 @@ Arrangement::Arrangement(const Network& written, Use use, const SolveOptions& op
   } else if (recall != nullptr && recall->rotations.contains(shape_of(network))) {
     first = recall->rotations[shape_of(network)];
   } else {
-    Workbench& unrotated = bench_.emplace(network, options, effort, recall);
-    const Stopwatch stopwatch(effort.compile_seconds);
-    first = best_rotation(unrotated.space(), use, options.resources);
+    {
+      const Stopwatch stopwatch(effort.compile_seconds);
+      first = easiest_rotation(network, options.resources);
+    }
+    if (first == 0) {
+      Workbench& unrotated = bench_.emplace(network, options, effort, recall);
+      const Stopwatch stopwatch(effort.compile_seconds);
+      first = best_rotation(unrotated.space(), use, options.resources);
+    }
     if (recall != nullptr) recall->rotations[shape_of(network)] = first;
   }
   if (first > 0) rotated_ = rotate(network, first);

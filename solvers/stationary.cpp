@@ -58,13 +58,14 @@ class StationarySolver {
     constexpr double operations_per_entry = 0.2;  // What a sweep costs, in the same operations.
     constexpr double planning_sweeps = 500;
     const double budget = std::max(cheap, sweeps * operations_per_entry * q_.transitions);
-    const double held = 64 * size_ + 32 * q_.transitions;
+    const double held = 64 * size_ + 12 * q_.transitions;
+    const double for_planning = 12 * q_.transitions;
     const bool is_narrow = q_.transitions < 2.5 * size_ || q_.transitions < 5e4;
-    if (solved_directly_ || held > spare_bytes_ || q_.transitions > INT_MAX / 4) return;
+    if (solved_directly_ || held + for_planning > spare_bytes_ || q_.transitions > INT_MAX / 4) return;
     if (plan_ ? plan_->operations > budget : !is_narrow && sweeps < 10 * planning_sweeps) return;
     const SparseChain chain = to_sparse(q_);
     if (!plan_) plan_ = plan_elimination(chain);
-    if (plan_->operations > budget || held + 64 * plan_->fill > spare_bytes_) return;
+    if (plan_->operations > budget || held + 56 * plan_->fill > spare_bytes_) return;
     effort_.used("direct");
     solved_directly_ = true;
     Vector p(q_.size());

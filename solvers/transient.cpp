@@ -97,7 +97,7 @@ class Uniformisation {
     const bool by_item = !question_.wants_distribution && question_.items.size() <= by_time;
     const auto vectors = static_cast<double>((by_item ? question_.items.size() : by_time) + 2);
     bench_.space().require_room(chain_.states, vectors * sizeof(double));
-    spare_vectors_ = bench_.options().resources.memory / static_cast<double>(sizeof(double) * q_.size()) - vectors;
+    spare_vectors_ = bench_.memory_for(q_) / static_cast<double>(sizeof(double) * q_.size()) - vectors;
     sums_.resize(question_.times.size());
     for (Sums& sums : sums_) {
       sums.of_items.resize(by_item ? question_.items.size() : 0);

@@ -30,21 +30,28 @@ Workbench::~Workbench() {
   if (recall_ != nullptr && recall_->mode != Recall::Mode::replay) recall_->states = space_.known();
 }
 
+// Asking the system would take a tenth of the time of a small solve.
+double Workbench::memory_for(const Descriptor& q) {
+  return q.size() < 1000 ? options_.resources.memory : options_.resources.spare(space_.explorer().bytes());
+}
+
 Stationary Workbench::solve(const Subchain& chain, const Request& request) {
   const Descriptor q = compile(chain);
-  if (recall_ == nullptr) return solve_stationary(q, request, options_, effort_, nullptr);
+  SolveOptions options = options_;
+  options.resources.memory = memory_for(q);
+  if (recall_ == nullptr) return solve_stationary(q, request, options, effort_, nullptr);
   const std::array key{chain.states, chain.moving, chain.restart};
   if (recall_->mode == Recall::Mode::replay) {
     const auto known = recall_->chains.find(key);
     if (known == recall_->chains.end() || known->second.replayed == known->second.records.size()) throw Unlike();
-    return replay_stationary(q, request, options_, known->second.records[known->second.replayed++]);
+    return replay_stationary(q, request, options, known->second.records[known->second.replayed++]);
   }
   ChainRecall& known = recall_->chains[key];
   known.is_fresh = true;
   known.restart_rate = chain.restart_rate;
-  Stationary solved = solve_stationary(q, request, options_, effort_, &known);
+  Stationary solved = solve_stationary(q, request, options, effort_, &known);
   if (recall_->mode == Recall::Mode::record)
-    known.records.push_back(record_stationary(q, request, solved, options_, effort_, known.scheme > 0));
+    known.records.push_back(record_stationary(q, request, solved, options, effort_, known.scheme > 0));
   return solved;
 }
 

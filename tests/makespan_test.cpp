@@ -157,8 +157,10 @@ TEST(Makespan, CountsOnlyTheProcessorsThatThereAre) {
 }
 
 TEST(Makespan, ReachesAPrecisionWhenNothingVariesAfterAll) {
-  const MakespanOptions options{
-      .platform = Platform::alike(1), .transfers = shape("exponential"), .sampling = {.precision = 0.01}};
+  MakespanOptions options;
+  options.platform = Platform::alike(1);
+  options.transfers = shape("exponential");
+  options.sampling.precision = 0.01;
   const Makespan found = makespan(table("task,time,after\na,100,\nb,100,a:5"), options, {"dynamic"});
   EXPECT_EQ(found.solution.sampling->samples, SampleOptions::usual_samples);
 }
@@ -166,8 +168,10 @@ TEST(Makespan, ReachesAPrecisionWhenNothingVariesAfterAll) {
 TEST(Makespan, KeepsToItsMemoryWhateverTheMethod) {
   const Workflow wide = random_workflow(1, 400, 0);
   for (const char* const method : {"exact", "cordyn", "dodin"}) {
-    const MakespanOptions options{
-        .durations = shape("exponential"), .method = method, .sampling = {.resources = {.memory = 1e5}}};
+    MakespanOptions options;
+    options.durations = shape("exponential");
+    options.method = method;
+    options.sampling.resources.memory = 1e5;
     EXPECT_TRUE(throws<LimitError>([&] { makespan(wide, options); }, {"of memory"})) << method;
   }
 }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "../peps/range_index.hpp"
+#include "../peps/state_space.hpp"
 #include "../sim/roster.hpp"
 #include "support.hpp"
 
@@ -23,6 +24,40 @@ std::string ring(int states, std::string_view timing) {
       "dialect modern; events loc flip (1); {} network n (continuous) aut A {} "
       "aut B stt off to (on) flip stt on to (off) flip results where = st A;",
       events, arcs);
+}
+
+// One model in the orders that people write it in. The server takes steps of `turn` stations.
+Network polling(int stations, int turn, bool serving_first, bool server_first) {
+  const std::string polls = "stt polls[0..N-1] to (polls[(sts + turn) mod N]) skip[sts] to (serves[sts]) start[sts] ";
+  const std::string serves = "stt serves[0..N-1] to (polls[(sts + turn) mod N]) finish[sts] ";
+  const std::string server = "aut Server " + (serving_first ? serves + polls : polls + serves);
+  const std::string clients =
+      "aut S[0..N-1] stt empty to (full) arrive to (==) skip[at] stt full to (==) start[at] to (empty) finish[at] ";
+  return parse(fmt::format("dialect modern; identifiers N = {}; turn = {}; events loc arrive (1 / N);"
+                           "syn skip[0..N-1] (200); syn start[0..N-1] (200); syn finish[0..N-1] (1);"
+                           "initial = st Server == polls[0] && nb full == 0; network n (continuous) {}"
+                           "results waiting = st S[0] == full && st Server != serves[0];",
+                           stations, turn, server_first ? server + clients : clients + server))
+      .network();
+}
+
+TEST(Scale, FindsTheClassOfARingInAnyOrderOfItsStates) {
+  const Resources resources{.memory = 2e7};
+  for (const bool serving_first : {false, true}) {
+    for (const int turn : {1, 23}) {
+      const Network network = polling(24, turn, serving_first, true);
+      StateSpace space(network, resources);
+      EXPECT_EQ(space.size(), 1.5 * 24 * (1 << 24));
+      EXPECT_EQ(space.closed_classes().count, 1);
+    }
+  }
+}
+
+// In the order written, its states cannot be found in this memory.
+TEST(Scale, PutsAServerBeforeItsClients) {
+  const Result last = solve(polling(12, 1, false, false), {.resources = {.memory = 1e7}})["waiting"];
+  const Result first = solve(polling(12, 1, false, true))["waiting"];
+  EXPECT_NEAR(last.value, first.value, last.error + first.error);
 }
 
 TEST(RangeIndex, FindsWhatAScanFinds) {

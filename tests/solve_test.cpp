@@ -1,6 +1,7 @@
 // Every method, and the default's harder cases, against closed forms.
 #include <fmt/core.h>
 
+#include "../peps/vector.hpp"
 #include "support.hpp"
 
 namespace peps::test {
@@ -167,6 +168,18 @@ TEST(Solve, TradesSpeedForMemoryOnALargeModel) {
   EXPECT_TRUE(proves(solution["flow"], 0.23307116600979114));
   EXPECT_EQ(solution.effort.methods, std::vector<std::string>{"gauss-seidel"});
 }
+
+#ifdef __linux__
+TEST(Resources, LeaveRoomForWhatTheProcessHolds) {
+  const Resources all;
+  const double before = all.spare(0);
+  const Vector ballast(20'000'000);
+  EXPECT_NEAR(before - all.spare(0), 8.0 * ballast.size(), 4e7);
+  EXPECT_EQ(Resources{.memory = 1e6}.spare(4e5), 6e5);
+  EXPECT_TRUE(throws<LimitError>([] { Resources{.memory = infinity}.require_growing(2 * available_memory(), "it"); },
+                                 {"more than is left"}));
+}
+#endif
 
 TEST(Solve, StopsWhenTheHookSaysSo) {
   int calls = 0;
