@@ -20,16 +20,19 @@ std::optional<std::string> identifier_named(const std::string& cell, std::span<c
 
 // Whether a cell could be an expression or a domain, unlike "n/a", "-", "#DIV/0!" or "3 ms".
 bool is_formula(const std::string& cell, std::span<const std::string> identifiers) {
-  constexpr std::array keywords{"div", "mod", "true", "false"};
+  constexpr std::array keywords{"div", "mod", "true", "false", "at", "sts", "std"};
   constexpr std::array beside_other_names{"st", "nb", "rw", "sum_rw", "prod_rw", "in"};
-  const auto is_in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '@' || c > 127; };
+  const auto is_in_word = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '@' || c == '%' || c > 127;
+  };
   int words = 0;
   int known = 0;
   for (auto at = cell.begin(); (at = std::find_if(at, cell.end(), is_in_word)) != cell.end(); ++words) {
     const auto start = std::exchange(at, std::find_if_not(at, cell.end(), is_in_word));
     const std::string word(start, at);
-    if (word[0] == '@' || std::ranges::count(beside_other_names, word) > 0) return true;
-    const bool is_call = at != cell.end() && *at == '(';
+    if (word[0] == '@' || word[0] == '%' || std::ranges::count(beside_other_names, word) > 0) return true;
+    const auto next = std::find_if(at, cell.end(), [](char c) { return c != ' '; });
+    const bool is_call = next != cell.end() && *next == '(';
     known += static_cast<int>(is_call || (word[0] >= '0' && word[0] <= '9') || std::ranges::count(keywords, word) > 0 ||
                               std::ranges::count(identifiers, word) > 0);
   }
@@ -73,6 +76,8 @@ void add_points(Grid& grid, const Source& csv, std::span<const std::string> iden
   std::vector<Parameter::Value> values;
   int titles = 0;
   for (const auto& [place, line] : csv_lines(source)) {
+    if (titles == most_title_lines && nearest.first == 0)
+      throw InputError(place, fmt::format("none of the first {} rows is a header that names identifiers", titles));
     if (titles == most_title_lines) break;
     if (!header) {
       const int before = nearest.first;

@@ -23,7 +23,9 @@ Spreadsheet::Spreadsheet(const std::shared_ptr<const Source>& source, const Name
          std::ranges::none_of(csv_separators, is_header))
     ++line;
   if (line == lines.end() || line - lines.begin() == most_title_lines)
-    throw InputError({source}, fmt::format("expected a header with a column called '{}'", key[0]));
+    throw InputError({source},
+                     fmt::format("expected a header with a column called '{}'{}", key[0],
+                                 line == lines.end() ? "" : fmt::format(" in the first {} rows", most_title_lines)));
   place_ = line->place;
   if (header_.size() > most_columns)
     throw InputError(place_, fmt::format("this has more than {} columns", most_columns));

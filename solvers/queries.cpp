@@ -16,6 +16,8 @@ namespace {
 constexpr double small = 1e-6;
 constexpr double aimed_floor = 1e-15;
 constexpr double accepted_floor = 1e-12;
+// A ratio with a divisor below this share of its range counts as small only if solving more tightly has failed.
+constexpr double usual_divisor = 1e-2;
 
 std::vector<Estimate> evaluate_queries(const Network& network, std::span<const Estimate> measures) {
   Evaluator<double> value(network.expressions);
@@ -23,19 +25,32 @@ std::vector<Estimate> evaluate_queries(const Network& network, std::span<const E
   Evaluator<Interval> range(network.expressions);
   std::vector<Estimate> results;
   for (const Query& query : network.queries) {
-    Estimate& result = results.emplace_back(Estimate{value(query.formula, [&](int i) { return measures[i].value; }),
-                                                     bounds(query.formula, [&](int i) { return measures[i].bounds; }),
-                                                     range(query.formula, [&](int i) { return measures[i].range; })});
-    if (result.range.is_finite()) continue;
-    // A ratio could be anything, but not once its divisor is known.
-    result.range = range(query.formula, [&](int i) -> Interval {
-      return measures[i].error() < std::abs(measures[i].value) / 1e3 ? Interval(measures[i].bounds) : measures[i].range;
-    });
+    results.push_back({value(query.formula, [&](int i) { return measures[i].value; }),
+                       bounds(query.formula, [&](int i) { return measures[i].bounds; }),
+                       range(query.formula, [&](int i) { return measures[i].range; })});
   }
   return results;
 }
 
 bool has_value(const Estimate& result) { return std::isfinite(result.value) || result.error() == 0; }
+
+// A divisor that is only too small to have been seen yet does not make a result undefined.
+bool is_gap(const Network& network, const Query& query, const Estimate& result, std::span<const Estimate> measures) {
+  return !has_value(result) && std::ranges::all_of(network.measures_of(std::span(&query, 1)), [&](int i) {
+    return measures[i].value != 0 || measures[i].error() == 0;
+  });
+}
+
+// A ratio could be anything, but not once its divisor is known, if that is at least this share of its own range.
+Interval narrowed_range(const Network& network, const Query& query, std::span<const Estimate> measures,
+                        double least_divisor) {
+  return Evaluator<Interval>(network.expressions)(query.formula, [&](int i) -> Interval {
+    const Estimate& measure = measures[i];
+    const double size = std::abs(measure.value);
+    const bool is_small = measure.range.is_finite() && size <= least_divisor * measure.range.magnitude();
+    return measure.error() < size / 1e3 && !is_small ? Interval(measure.bounds) : measure.range;
+  });
+}
 
 // How many times too large the error is.
 double excess(const Estimate& result, double tolerance) {
@@ -44,10 +59,46 @@ double excess(const Estimate& result, double tolerance) {
                                                                 : result.error() / (tolerance * std::abs(result.value));
 }
 
-[[noreturn]] void refuse(const Query& query, const Estimate& result, double time, double tolerance) {
-  const std::string when = time < infinity ? fmt::format(" at time {}", time) : "";
-  if (std::isnan(result.value))
+// The result that is furthest from the tolerance.
+struct Culprit {
+  double excess = 0;
+  const Query* query = nullptr;
+  Estimate result = {};
+  double time = infinity;
+  bool is_gap = false;
+};
+
+// `solved` has the measures at each time, and `results` the queries. A result may have a gap at all times but one.
+Culprit find_culprit(const Network& network, std::span<const Answers> solved,
+                     std::span<const std::vector<Estimate>> results, std::span<const double> times, double tolerance,
+                     double least_divisor) {
+  Culprit culprit;
+  for (std::size_t i = 0; i < network.queries.size(); ++i) {
+    const Query& query = network.queries[i];
+    const bool ever_has_value = std::ranges::any_of(results, [i](const auto& at) { return has_value(at[i]); });
+    for (std::size_t t = 0; t < times.size() && query.open_range.empty(); ++t) {
+      Estimate result = results[t][i];
+      const bool gap = is_gap(network, query, result, solved[t].means);
+      if (gap && ever_has_value) continue;
+      if (!result.range.is_finite()) result.range = narrowed_range(network, query, solved[t].means, least_divisor);
+      const double factor = std::fmin(excess(result, tolerance), infinity);
+      if (factor > culprit.excess) culprit = {factor, &query, result, times[t], gap};
+    }
+  }
+  return culprit;
+}
+
+[[noreturn]] void refuse(const Culprit& culprit, double tolerance) {
+  const Query& query = *culprit.query;
+  const Estimate& result = culprit.result;
+  const std::string when = culprit.time < infinity ? fmt::format(" at time {}", culprit.time) : "";
+  if (std::isnan(result.value) && culprit.is_gap)
     throw InputError(query.place, fmt::format("the result '{}' is undefined{}", query.name, when));
+  if (std::isnan(result.value)) {
+    throw LimitError(query.place,
+                     fmt::format("'{}' could not be proved{}: it divides by a measure that is zero, or too near it",
+                                 query.name, when));
+  }
   throw LimitError(query.place,
                    fmt::format("'{}' could not be proved{} to a relative error of {}: it is about {:.6g}, and the best "
                                "bound on its error is {:.2g}",
@@ -69,26 +120,21 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
   Accuracy accuracy = Accuracy{tolerance, aimed_floor} / (std::ranges::all_of(network.queries, is_plain) ? 1.1 : 8);
   for (double before = infinity, attempt = 1;; ++attempt) {
     std::vector<Answers> all = solve_measures(bench, used, times, accuracy);
-    double worst = 0;
-    std::pair<const Query*, Estimate> culprit;
-    double when = infinity;
-    for (Answers& answers : all) answers.means = evaluate_queries(network, answers.means);
-    for (std::size_t i = 0; i < network.queries.size(); ++i) {
-      const bool ever_has_value = std::ranges::any_of(all, [i](const Answers& at) { return has_value(at.means[i]); });
-      for (const Answers& answers : all) {
-        if (ever_has_value && !has_value(answers.means[i])) continue;
-        const double factor = std::fmin(excess(answers.means[i], tolerance), infinity);
-        if (!(factor > worst) || !network.queries[i].open_range.empty()) continue;
-        worst = factor;
-        culprit = {&network.queries[i], answers.means[i]};
-        when = times[&answers - all.data()];
-      }
-    }
-    if (worst == 0) return all;
+    std::vector<std::vector<Estimate>> results;
+    results.reserve(all.size());
+    for (const Answers& answers : all) results.push_back(evaluate_queries(network, answers.means));
+    Culprit culprit = find_culprit(network, all, results, times, tolerance, usual_divisor);
+    const double worst = culprit.excess;
     // So can classes whose means cancel.
-    const bool is_final = is_plain(*culprit.first) && bench.space().closed_classes().count == 1;
-    if (is_final || attempt == 4 || (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))
-      refuse(*culprit.first, culprit.second, when, tolerance);
+    if (worst > 0 && ((is_plain(*culprit.query) && bench.space().closed_classes().count == 1) || attempt == 4 ||
+                      (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))) {
+      culprit = find_culprit(network, all, results, times, tolerance, small);
+      if (culprit.excess > 0) refuse(culprit, tolerance);
+    }
+    if (culprit.excess == 0) {
+      for (std::size_t t = 0; t < all.size(); ++t) all[t].means = std::move(results[t]);
+      return all;
+    }
     before = worst;
     accuracy = accuracy / std::min(100 * worst, 1e6);
   }

@@ -105,7 +105,8 @@ TEST(Points, AreReadAsSpreadsheetsSaveThem) {
     EXPECT_EQ(points(csv), "N=2 mu=0.5 N=3 mu=1.25 ") << csv;
   }
   EXPECT_EQ(points("mu\n0,5\n1/3\n"), "mu=0.5 mu=1/3 ");
-  EXPECT_EQ(points("mu\n1 + nb busy"), "mu=1 + nb busy ");
+  for (const std::string cell : {"1 + nb busy", "at+1", "%Q+1", "min (N, 3)"})
+    EXPECT_EQ(points("mu;N\n" + cell + ";1"), "mu=" + cell + " N=1 ");
   EXPECT_EQ(points("mu,Remarks\nsqrt(N) + 1e-3,as built\n2,\n"), "mu=sqrt(N) + 1e-3 mu=2 ");
 }
 

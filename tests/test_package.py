@@ -202,3 +202,9 @@ def test_a_plot_suits_its_numbers():
     assert ax.get_yscale() == "log" and all(tick == round(tick) for tick in ax.get_xticks())
     assert len(examples.load("queue", K=500).solve().plot_marginal("Q").patches) == 15
     plt.close("all")
+
+
+def test_a_trailing_underscore_is_dropped_only_from_keywords():
+    text = (examples.path("queue")).read_text().replace("lambda", "lambda_")
+    assert parse(text, params={"lambda_": 2, "K": 1}).solve()["full"] == pytest.approx(0.5)
+    assert plot_sweep(examples.load("queue").sweep(lambda_=[1, 2]), "lambda_", "full").get_xlabel() == "lambda"

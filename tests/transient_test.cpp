@@ -85,6 +85,21 @@ TEST(Transient, LosesOnlyTheTimesAtWhichAResultHasNoValue) {
   EXPECT_TRUE(throws<InputError>([&] { solve_at(network, std::array{0.0}); }, {"'wait' is undefined at time 0"}));
 }
 
+TEST(Transient, ProvesAProbabilityGivenARareEvent) {
+  // With arrivals alone, the length is a Poisson variate.
+  const auto given = [](int length, std::span<const double> times) {
+    const std::string ratio =
+        "c = mean(st Q > " + std::to_string(length) + ") / mean(st Q >= " + std::to_string(length) + ")";
+    return solve_at(gallery("queue.san", {{"K", 60}, {"mu", 0}}, {ratio}), times, {.tolerance = 1e-9})[0]["c"];
+  };
+  double beyond = 0;
+  for (int k = 40; k > 4; --k) beyond = (1 + beyond) * 0.001 / k;
+  const Result found = given(4, std::array{0.001});
+  EXPECT_TRUE(proves(found, beyond / (1 + beyond)));
+  EXPECT_LT(found.error, 1e-9 * found.value);
+  EXPECT_TRUE(throws<LimitError>([&] { given(40, std::array{0.001, 30.0}); }, {"could not be proved at time 0.001"}));
+}
+
 TEST(Transient, GivesTheDistribution) {
   const Distribution found = solve_at(machines(1, 1), std::array{0.5}, {.distribution = true})[0].distribution.value();
   EXPECT_NEAR(found.probabilities()[1], -std::expm1(-1.5) / 3, found.error());

@@ -84,6 +84,13 @@ TEST(Workflow, FindsANumberedTaskThatPandasWroteAsAFraction) {
   EXPECT_EQ(table("id,name,time,after\n1.0,a,1,\n2.0,b,1,1").dependencies.size(), 1);
 }
 
+TEST(Workflow, TellsIdsFromNames) {
+  const std::string header = "id,name,duration,predecessors\n";
+  EXPECT_EQ(table(header + "1,a,5,\n2,a,7,1\n3,c,1,2\n4,d,1,c").dependencies.back().parent, 2);
+  EXPECT_TRUE(throws<InputError>([&] { table(header + "1,a,5,\n2,b,7,1\nTotal,all,12,"); }, {"sum of other rows"}));
+  EXPECT_TRUE(throws<InputError>([&] { table(header + "1,2,5,\n2,b,7,\n3,c,1,2"); }, {"the id of one task"}));
+}
+
 TEST(Workflow, EndsACommentAtAnyLineEnd) {
   EXPECT_EQ(parse_workflow({"a.dot", "// one\rdigraph { # two\r a [duration=1] /*/ b */ }"}).tasks.size(), 1);
 }

@@ -7,7 +7,7 @@ import sys
 import time
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeGuard, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeGuard, TypeVar, cast
 
 from . import _core
 
@@ -25,6 +25,9 @@ class ModelWarning(UserWarning):
 def warn(messages: Iterable[str], stacklevel: int = 3) -> None:
     for message in messages:
         warnings.warn(message, ModelWarning, stacklevel)
+
+
+Each = TypeVar("Each")
 
 
 def plain(name: str, value: Value) -> float | str:
@@ -46,12 +49,17 @@ def identifier(name: str) -> str:
     return name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name
 
 
+def merged(params: Mapping[str, Each] | None, keywords: Mapping[str, Each]) -> dict[str, Each]:
+    """The names in `params` are taken as they are."""
+    return {**(params or {}), **{identifier(name): value for name, value in keywords.items()}}
+
+
 def is_several(value: object) -> TypeGuard[Iterable[Any]]:
     return isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
 
 
 def point_of(values: Mapping[str, Value]) -> Point:
-    return list({identifier(name): plain(name, value) for name, value in values.items()}.items())
+    return [(name, plain(name, value)) for name, value in values.items()]
 
 
 def times_of(times: SupportsFloat | Iterable[SupportsFloat] | None) -> list[float]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, SupportsFloat, overload
 
 from . import _core, drawing, matrices, sweeps
-from ._options import Bar, Options, Point, Sampling, Value, is_several, point_of, times_of, warn
+from ._options import Bar, Options, Point, Sampling, Value, is_several, merged, point_of, times_of, warn
 from .estimates import Estimates, Trajectory
 from .solution import Solution, Transient
 
@@ -71,7 +71,7 @@ class Model:
 
     def with_parameters(self, params: Mapping[str, Value] | None = None, **values: Value) -> Model:
         """A model with other values: numbers, sequences for arrays, or SAN text such as `"2 * mu"` or `"[0..20]"`."""
-        given = {**(params or {}), **values}
+        given = merged(params, values)
         return Model(*self._source, self._results, self._marginals, {**dict(self._point), **given}) if given else self
 
     def with_results(self, results: Mapping[str, str] | None = None, **named: str) -> Model:
@@ -111,7 +111,7 @@ class Model:
         Raises InputError if the model is at fault, and LimitError if no answer can be proved.
         """
         options = Options(tolerance, method, lumping, threads, memory, phases)
-        model = self.with_parameters(values)
+        model = self.with_parameters(None, **values)
         solved = sweeps.Job(model, times_of(time), sensitivity, options).answer(progress, keep=distribution)
         solutions = [Solution(model, options, each) for each in solved]
         return Transient(solutions) if is_several(time) else solutions[0]
@@ -161,7 +161,7 @@ class Model:
         keep: keep the states now. Otherwise the first use of `Estimates.samples` draws them again.
         """
         job = sweeps.Job(
-            self.with_parameters(values),
+            self.with_parameters(None, **values),
             [],
             False,
             Options(lumping=lumping, threads=threads, phases=phases),
@@ -188,7 +188,11 @@ class Model:
         """The results in the long run, at one time, or at each of several, from trajectories. See `sample`."""
         sampling = Sampling("simulate", samples, precision, seed)
         job = sweeps.Job(
-            self.with_parameters(values), times_of(time), False, Options(lumping=lumping, threads=threads), sampling
+            self.with_parameters(None, **values),
+            times_of(time),
+            False,
+            Options(lumping=lumping, threads=threads),
+            sampling,
         )
         solved = job.answer(progress)
         found = [Estimates(job.model, job.options, sampling, each) for each in solved]
@@ -235,7 +239,7 @@ class Model:
         """
         options = Options(tolerance, method, lumping, threads, memory, phases)
         job = sweeps.Job(self, times_of(time), sensitivity, options, Sampling(engine, samples, precision, seed))
-        return sweeps.run(job, job.points(points, {**(params or {}), **values}, shard), executor, store, progress)
+        return sweeps.run(job, job.points(points, merged(params, values), shard), executor, store, progress)
 
     def check(self, *, lumping: bool = True, progress: bool | None = None) -> Findings:
         """Sizes, lumping, deadlocks, and events and states that look wrong, without solving."""
@@ -294,9 +298,7 @@ def load(
     dialect: "modern", "peps2003" or "peps2007", for a file that states none.
     """
     text = _core.read_text(path)
-    return Model(
-        os.fspath(path), text, dialect, _sources(properties), results or {}, marginals, {**(params or {}), **values}
-    )
+    return Model(os.fspath(path), text, dialect, _sources(properties), results or {}, marginals, merged(params, values))
 
 
 def parse(
@@ -313,6 +315,4 @@ def parse(
 ) -> Model:
     """Reads SAN text, or with `prism` a CTMC in PRISM's language. The other options are those of `load`."""
     name = "<text>.sm" if prism else "<text>"
-    return Model(
-        name, text.encode(), dialect, _sources(properties), results or {}, marginals, {**(params or {}), **values}
-    )
+    return Model(name, text.encode(), dialect, _sources(properties), results or {}, marginals, merged(params, values))

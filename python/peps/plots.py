@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ._options import identifier
+
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
@@ -162,6 +164,7 @@ def plot_sweep(
     """
     from matplotlib.ticker import MaxNLocator
 
+    x = x if x in frame else identifier(x)
     results = [str(name) for name in frame if f"{name}_error" in frame]
     names = [y] if isinstance(y, str) else list(y or (name for name in results if not name.startswith("boundary(")))
     parameters = list(frame)[: list(frame).index(results[0]) if results else 0]

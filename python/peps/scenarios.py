@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core, plots, sweeps
-from ._options import Bar, Options, Sampling, Value, point_of, warn
+from ._options import Bar, Options, Sampling, Value, merged, point_of, warn
 from .makespans import Law
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Scenario:
 
     def with_parameters(self, params: Mapping[str, Value] | None = None, **values: Value) -> Scenario:
         """A scenario with other values for its keys. `params` takes such names as "sites.2.speed"."""
-        return Scenario(self._core, {**dict(self._point), **(params or {}), **values})
+        return Scenario(self._core, {**dict(self._point), **merged(params, values)})
 
     def run(
         self,
@@ -72,7 +72,7 @@ class Scenario:
         **values: Value,
     ) -> Forecast:
         """Each sample is one whole run, and other keywords replace keys. An overloaded system raises Unstable."""
-        scenario = self.with_parameters(values)
+        scenario = self.with_parameters(None, **values)
         with Bar(progress) as bar:
             options = Sampling("simulate", samples, precision, seed).build(Options(threads=threads).build(bar))
             found = self._core.run(scenario._point, options)
@@ -91,7 +91,7 @@ class Scenario:
         **values: Value | Iterable[Value],
     ) -> pd.DataFrame:
         """A row for every combination of the values. An overloaded point has the `status` "unstable"."""
-        points = sweeps.grid_of({**(params or {}), **values}).points("1/1")
+        points = sweeps.grid_of(merged(params, values)).points("1/1")
         rows: list[dict[str, Any]] = []
         with Bar(progress, len(points)) as bar:
             options = Sampling("simulate", samples, precision, seed).build(Options(threads=threads).build(bar))
@@ -106,4 +106,4 @@ def load_scenario(
 ) -> Scenario:
     """Reads a TOML scenario. Keywords replace its keys."""
     read = _core.Scenario(os.fsencode(path).decode(errors="replace"), _core.read_text(path))
-    return Scenario(read, {**(params or {}), **values})
+    return Scenario(read, merged(params, values))

@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core, tables
-from ._options import Bar, Options, Point, Sampling, Value, identifier, is_several, plain, warn
+from ._options import Bar, Options, Point, Sampling, Value, is_several, plain, warn
 from .solution import Result
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def grid_of(axes: Mapping[str, Value | Iterable[Value]]) -> _core.Grid:
     grid = _core.Grid()
     for name, values in axes.items():
         several: Iterable[Any] = values if is_several(values) else [values]
-        grid.add([identifier(name)], [plain(name, value) for value in several])
+        grid.add([name], [plain(name, value) for value in several])
     return grid
 
 

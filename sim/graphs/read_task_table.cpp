@@ -55,19 +55,23 @@ class Reader {
   void read() {
     check_header();
     for (const Spreadsheet::Row& row : table_.rows()) add_task(row);
+    const auto label_of = [&](const Spreadsheet::Row& row) {
+      return is_total(cell(row, id_)) ? cell(row, id_) : row.cells[title_];
+    };
+    const bool has_totals = std::ranges::any_of(table_.rows(), is_total, label_of);
     std::unordered_set<std::string> linked;
     for (const Spreadsheet::Row& row : table_.rows()) {
       for (const auto& [parent, time] : tasks_in(row, parents_)) {
         builder_.add_dependency(parent, row.cells[name_], 0, time, row.place);
-        if (is_total(parent)) linked.insert(parent);
-        if (is_total(row.cells[name_])) linked.insert(row.cells[name_]);
+        if (has_totals) linked.insert({parent, row.cells[name_]});
       }
       for (const auto& [parent, time] : tasks_in(row, carried_))
         builder_.add_carried(parent, row.cells[name_], time, row.place);
     }
     for (const Spreadsheet::Row& row : table_.rows()) {
-      if (is_total(row.cells[name_]) && !linked.contains(row.cells[name_]))
-        builder_.refuse(row.place, fmt::format("'{}' looks like the sum of other rows", row.cells[name_]),
+      const std::string label = label_of(row);
+      if (is_total(label) && !linked.contains(row.cells[name_]))
+        builder_.refuse(row.place, fmt::format("'{}' looks like the sum of other rows", label),
                         "delete the row; or if it is a task, rename it");
     }
   }
@@ -116,8 +120,11 @@ class Reader {
   void add_task(const Spreadsheet::Row& row) {
     const std::string& name = row.cells[name_];
     if (name.empty()) builder_.refuse(row.place, "this row names no task");
-    if (const auto [known, is_new] = spellings_.try_emplace(spelling(name), name); !is_new) known->second.clear();
-    if (!cell(row, id_).empty()) spellings_.try_emplace(spelling(row.cells[*id_]), name);
+    for (const std::string& text : {row.cells[title_], cell(row, id_)}) {
+      if (text.empty()) continue;
+      if (const auto known = spellings_.try_emplace(spelling(text), name).first; known->second != name)
+        known->second.clear();
+    }
     if (id_ && !row.cells[*id_].empty() && !ids_.emplace(row.cells[*id_], name).second)
       builder_.refuse(row.place, fmt::format("there is already a task called '{}'", row.cells[*id_]));
     const std::optional<double> duration = table_.number(cell(row, duration_), row.place);
@@ -139,7 +146,11 @@ class Reader {
 
   // By its id, or its name; in any spelling, if only one task is so called. Empty if there is none.
   [[nodiscard]] std::string task_called(const std::string& name) const {
-    if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
+    if (const auto found = ids_.find(name); found != ids_.end()) {
+      if (found->second != name && builder_.has(name))
+        builder_.refuse(table_.place(), fmt::format("'{}' is the id of one task and the name of another", name));
+      return found->second;
+    }
     if (builder_.has(name)) return name;
     const auto found = spellings_.find(spelling(name));
     return found == spellings_.end() ? "" : found->second;
@@ -174,7 +185,8 @@ class Reader {
 
   Spreadsheet table_;
   WorkflowBuilder& builder_;
-  std::size_t name_ = table_.column(task_names).value();
+  std::size_t title_ = table_.column(task_names).value();
+  std::size_t name_ = title_;
   Column id_ = table_.column(id_names);
   Column duration_ = table_.column(duration_names);
   Column law_ = table_.column(law_names);
