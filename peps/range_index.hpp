@@ -26,7 +26,7 @@ class RangeIndex {
     int item;
     int last;
 
-    auto operator<=>(const Entry&) const = default;
+    auto operator<=>(const Entry&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the generated code.
   };
 
   std::vector<Entry> entries_;
