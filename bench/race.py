@@ -116,7 +116,7 @@ def race(folder: Path, scratch: Path) -> list[Heat]:
             if run is not None and error(run, truth) <= RIGHT and run.seconds < seconds:
                 best, seconds = setting, run.seconds
         ratio, label = seconds / ours.seconds, f"{name} {given}".strip()
-        ratios += [ratio] * (ours.answer["states"] > 100_000)
+        ratios += [ratio] * (best in runs and ours.answer["states"] > 100_000)
         kind = (
             "long run"
             if re.search(r"^S|\[ S", question)
@@ -124,14 +124,15 @@ def race(folder: Path, scratch: Path) -> list[Heat]:
             if re.search("<=|I=", question)
             else "passage"
         )
-        heats.append(Heat(f"{label}, {kind}", ours.seconds, seconds))
+        if best in runs:
+            heats.append(Heat(f"{label}, {kind}", ours.seconds, seconds))
         row(
             label,
             f"`{question}`",
             f"{ours.answer['states']:,}",
             *(cell(run, truth) for run in (ours, runs["default"], runs["sound"])),
             f"{seconds:.2f} s, {best.lower()}" if best in runs else best,
-            f"{ratio:.1f}" if best in runs else f"over {ratio:.0f}",
+            f"{ratio:.1f}" if best in runs else "",
         )
     print(f"\nGeometric mean over more than 100,000 states: {statistics.geometric_mean(ratios):.1f}x")
     return heats
