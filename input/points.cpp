@@ -55,8 +55,9 @@ std::optional<Header> header_in(std::string_view line, std::span<const std::stri
     for (const std::string& cell : cells) {
       const std::optional<std::string> name = identifier_named(cell, identifiers);
       header.names.push_back(name.value_or(""));
-      known += name ? 2 : static_cast<int>(!suggestion(cell, identifiers).empty());
-      if (!name && !cell.empty() && !is_remark(cell) && !unknown) unknown = cell;
+      const bool is_near = !name && !suggestion(cell, identifiers).empty();
+      known += name ? 2 : static_cast<int>(is_near);
+      if (!name && !cell.empty() && (is_near || !is_remark(cell)) && !unknown) unknown = cell;
     }
     if (!unknown && known > 0) return header;
     if (unknown && known > nearest.first) nearest = {known, *unknown};

@@ -90,7 +90,7 @@ TEST(Derivatives, LeaveOutThresholds) {
 
 std::string points(const std::string& csv) {
   Grid grid;
-  add_points(grid, {"points.csv", csv}, std::vector<std::string>{"N", "mu", "k", "K"});
+  add_points(grid, {"points.csv", csv}, std::vector<std::string>{"N", "mu", "k", "K", "nodes"});
   std::string listed;
   for (std::size_t i = 0; i < grid.size(); ++i) {
     for (const Parameter& parameter : grid[i]) listed += fmt::format("{}={} ", parameter.name, parameter.text());
@@ -121,6 +121,7 @@ TEST(Points, NameWhatIsWrong) {
   EXPECT_TRUE(refuses("N,mu\n\"1,000\",2\n", {"'1,000'", "thousands"}));
   for (const std::string cell : {"n/a", "-", "#DIV/0!", "3 ms"})
     EXPECT_TRUE(refuses("N,mu\n1,2\n1," + cell, {"points.csv:3:", cell, "under 'mu' is not a number"}));
+  EXPECT_TRUE(refuses("N,notes\n1,2\n", {"did you mean 'nodes'?"}));
   EXPECT_TRUE(refuses("N,N\n1,2\n", {"twice"}));
   EXPECT_TRUE(refuses("1,2\n", {"expected a header"}));
 }
