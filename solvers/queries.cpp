@@ -42,9 +42,9 @@ bool is_gap(const Network& network, const Query& query, const Estimate& result, 
 }
 
 // A ratio could be anything, but not once its divisor is known, if that is at least this share of its own range.
-Interval narrowed_range(const Network& network, const Query& query, std::span<const Estimate> measures,
+Interval narrowed_range(Evaluator<Interval>& range, const Query& query, std::span<const Estimate> measures,
                         double least_divisor) {
-  return Evaluator<Interval>(network.expressions)(query.formula, [&](int i) -> Interval {
+  return range(query.formula, [&](int i) -> Interval {
     const Estimate& measure = measures[i];
     const double size = std::abs(measure.value);
     const bool is_small = measure.range.is_finite() && size <= least_divisor * measure.range.magnitude();
@@ -72,6 +72,7 @@ struct Culprit {
 Culprit find_culprit(const Network& network, std::span<const Answers> solved,
                      std::span<const std::vector<Estimate>> results, std::span<const double> times, double tolerance,
                      double least_divisor) {
+  Evaluator<Interval> range(network.expressions);
   Culprit culprit;
   for (std::size_t i = 0; i < network.queries.size(); ++i) {
     const Query& query = network.queries[i];
@@ -80,7 +81,7 @@ Culprit find_culprit(const Network& network, std::span<const Answers> solved,
       Estimate result = results[t][i];
       const bool gap = is_gap(network, query, result, solved[t].means);
       if (gap && ever_has_value) continue;
-      if (!result.range.is_finite()) result.range = narrowed_range(network, query, solved[t].means, least_divisor);
+      if (!result.range.is_finite()) result.range = narrowed_range(range, query, solved[t].means, least_divisor);
       const double factor = std::fmin(excess(result, tolerance), infinity);
       if (factor > culprit.excess) culprit = {factor, &query, result, times[t], gap};
     }
