@@ -37,6 +37,8 @@ peps_need(Boost libboost-dev 1.74 CONFIG)
 peps_need(PepsAMD libsuitesparse-dev)
 peps_need(Random123 librandom123-dev)
 peps_need(pugixml libpugixml-dev)
+peps_need(PepsCgraph libgraphviz-dev)
+peps_need(ZLIB zlib1g-dev)
 peps_need(tomlplusplus libtomlplusplus-dev)
 peps_need(CLI11 libcli11-dev)
 peps_need(nlohmann_json nlohmann-json3-dev)
@@ -57,7 +59,8 @@ target_compile_features(peps PUBLIC cxx_std_20)
 target_include_directories(peps PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(peps PRIVATE TBB::tbb hwy::hwy fmt::fmt PepsAMD::AMD pugixml::pugixml tomlplusplus::tomlplusplus $<BUILD_INTERFACE:Boost::headers>
+target_link_libraries(peps PRIVATE TBB::tbb hwy::hwy fmt::fmt PepsAMD::AMD pugixml::pugixml tomlplusplus::tomlplusplus
+                      PepsCgraph::cgraph ZLIB::ZLIB $<BUILD_INTERFACE:Boost::headers>
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:Random123::Random123>)
 # Kernels hold vectors in structs, which instruction sets of unknown length do not allow.
 target_compile_definitions(peps PRIVATE

@@ -35,7 +35,8 @@ Status run_check(Job& job) {
   const Status worst = job.for_each_point([&](const Parameters& parameters) {
     Status status = Status::ok;
     try {
-      const Findings findings = check(job.model.network(parameters), {options.lumping, options.resources});
+      const Findings findings =
+          check(job.model.network(parameters, options.resources), {options.lumping, options.resources});
       for (const std::string& warning : findings.warnings) job.terminal.say(warning);
       job.terminal.clear();
       write(parameters, to_json(parameters, findings));

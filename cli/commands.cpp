@@ -86,7 +86,7 @@ Status run_study(Job& job, bool resumes, const std::string& save) {
 
 Status run_export(Job& job, const std::string& format) {
   if (job.grid.size() > 1) throw InputError("export takes one value for each parameter, not a sweep");
-  const Network network = job.model.network(job.grid[0]);
+  const Network network = job.model.network(job.grid[0], job.question.options.resources);
   for (const std::string& warning : network.warnings) job.terminal.say(warning);
   Output output(job.output, job.terminal.sayer());
   exporter(format)(network, output.stream(), job.question.options.resources);

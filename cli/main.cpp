@@ -1,6 +1,7 @@
 // Runs the command that was asked for, and turns what happens into an exit status.
 #include <fmt/format.h>
 
+#include <csignal>
 #include <iostream>
 
 #include "arguments.hpp"
@@ -30,7 +31,7 @@ void check_files(const Arguments& arguments) {
 
 Format format_of(const Arguments& arguments) {
   const std::string& output = arguments.to.output;
-  for (const char* const ending : {".png", ".pdf", ".svg", ".jpg", ".xlsx"}) {
+  for (const char* const ending : {".png", ".pdf", ".svg", ".jpg", ".xlsx", ".gz"}) {
     if (output.ends_with(ending))
       throw InputError(fmt::format("this writes text, and {} is not the name of a text file", output),
                        "end it in .csv or .json; plots come from the Python package");
@@ -46,9 +47,10 @@ Status run_on_model(Arguments& arguments, Grid grid, Terminal& terminal) {
   for (const std::string& file : arguments.property_files) arguments.reading.properties.push_back(read_source(file));
   for (const std::string& property : arguments.properties)
     arguments.reading.properties.push_back({"--property", property});
-  Model model(arguments.input == "-" ? read_source(std::cin, "<stdin>") : read_source(arguments.input),
-              arguments.reading);
-  if (!arguments.points.empty()) add_points(grid, read_source(arguments.points), model.identifiers());
+  arguments.reading.resources = arguments.question.options.resources;
+  Model model(arguments.input == "-" ? read_standard_input() : read_source(arguments.input), arguments.reading);
+  if (!arguments.points.empty())
+    add_points(grid, read_source(arguments.points), model.identifiers(), arguments.reading.resources);
   static_cast<void>(model.constants(grid[0]));  // A misspelt name would fail every point.
   catch_signals();
   Job job{std::move(model),    std::move(grid), Shard::parse(arguments.shard), arguments.question, arguments.to.format,
@@ -91,7 +93,8 @@ int run(int argc, char** argv, Terminal& terminal) {
 }  // namespace peps::cli
 
 int main(int argc, char** argv) {
-  using namespace peps::cli;  // NOLINT(google-build-using-namespace)
+  using namespace peps::cli;      // NOLINT(google-build-using-namespace)
+  std::signal(SIGXFSZ, SIG_IGN);  // A file that may grow no more is then an error, like a full disk.
   Terminal terminal;
   try {
     return run(argc, argv, terminal);

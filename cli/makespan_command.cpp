@@ -69,7 +69,7 @@ void run_makespan(const std::string& path, WorkflowArguments arguments, bool is_
   MakespanOptions& options = arguments.options;
   options.durations = parse_law(arguments.durations).shape;
   options.transfers = parse_law(arguments.transfers).shape;
-  const Workflow workflow = load_workflow(path);
+  const Workflow workflow = load_workflow(path, options.sampling.resources);
   for (const std::string& warning : workflow.warnings) terminal.say(warning);
   const std::vector<Contender> contenders = contenders_of(arguments, workflow);
   const std::vector<Platform> platforms = platforms_of(arguments);
@@ -81,6 +81,7 @@ void run_makespan(const std::string& path, WorkflowArguments arguments, bool is_
                                                  : compare(workflow, options, contenders);
       terminal.clear();
       for (const Makespan& found : all) {
+        for (const std::string& warning : found.solution.warnings) terminal.say(warning);
         report.add(entry_of(found, workflow, is_front));
         const bool is_alone = !is_front && platforms.size() * all.size() == 1;
         if (!to.save.empty()) report.attach(to.save, is_alone, schedule_table(found, workflow));

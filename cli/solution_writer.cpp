@@ -9,6 +9,11 @@
 namespace peps::cli {
 namespace {
 
+Result derivative_of(const Result& result, const std::string& parameter) {
+  return {fmt::format("d({})/d({})", result.name, parameter), result.derivatives.at(parameter),
+          result.derivative_errors.at(parameter)};
+}
+
 std::vector<std::string> titles(const Columns& columns) {
   std::vector<std::string> names = columns.leading();
   names.emplace_back("states");
@@ -40,7 +45,7 @@ std::string table_header(const Columns& columns, int digits) { return aligned(co
 
 std::string table_row(const Columns& columns, const Row& row, int digits) {
   std::vector<std::string> cells;
-  for (const Parameter& parameter : row.parameters) cells.push_back(parameter.text());
+  for (const Parameter& parameter : row.parameters) cells.push_back(parameter.brief());
   if (row.time) cells.push_back(fmt::to_string(*row.time));
   cells.push_back(row.status != Status::ok          ? std::string(name_of(row.status))
                   : std::isnan(row.solution.states) ? ""
@@ -49,7 +54,7 @@ std::string table_row(const Columns& columns, const Row& row, int digits) {
     cells.push_back(result != nullptr ? in_one_cell(*result, digits) : "");
     for (const std::string& name : columns.varied()) {
       cells.push_back(result != nullptr && result->derivatives.contains(name)
-                          ? fmt::format("{:.6g}", result->derivatives.at(name))
+                          ? in_one_cell(derivative_of(*result, name), digits)
                           : "");
     }
   }
@@ -70,12 +75,11 @@ std::string result_table(std::span<const Result> results, int digits, std::strin
 
 std::string single_table(const Row& row, int digits) {
   const std::string text = summary(row.parameters, row.solution) + "\n\n" + result_table(row.solution.results, digits);
-  std::string derivatives;
+  std::vector<Result> derivatives;
   for (const Result& result : row.solution.results) {
-    for (const auto& [name, slope] : result.derivatives)
-      derivatives += fmt::format("  d({})/d({}) = {:.6g}\n", result.name, name, slope);
+    for (const auto& [name, slope] : result.derivatives) derivatives.push_back(derivative_of(result, name));
   }
-  return derivatives.empty() ? text : text + "\nDerivatives, which have no proved bound:\n" + derivatives;
+  return derivatives.empty() ? text : text + "\n" + result_table(derivatives, digits, "derivative");
 }
 
 }  // namespace peps::cli

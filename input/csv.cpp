@@ -3,52 +3,114 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
-#include <boost/tokenizer.hpp>
+#include <boost/spirit/home/x3.hpp>
 #include <regex>
 
 #include "parameters.hpp"
 
 namespace peps {
 
-std::vector<Line> lines_of(const std::shared_ptr<const Source>& source, char comment) {
-  const std::string_view text = source->text;
-  std::vector<Line> lines;
-  for (std::size_t at = text.starts_with("\uFEFF") ? 3 : 0, end = 0; at < text.size(); at = end + 1) {
-    end = std::find_if(text.begin() + at, text.end(), [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
-    const std::string_view line = text.substr(at, text.substr(at, end - at).find(comment)).substr(0, end - at);
-    if (line.find_first_not_of(" \t") != std::string_view::npos) lines.push_back({{source, at}, line});
+namespace {
+
+namespace x3 = boost::spirit::x3;
+
+constexpr std::string_view separators = ";\t,|";
+
+// A row as it is written.
+struct Record {
+  struct Field {
+    std::string_view text;  // Within any quotes.
+    bool is_quoted;
+  };
+
+  std::vector<Field> fields;
+  std::size_t length = 0;  // Up to the end of the row, or to the field that is at fault.
+  bool is_whole = false;
+
+  [[nodiscard]] std::vector<std::string> cells() const {
+    std::vector<std::string> cells;
+    cells.reserve(fields.size());
+    for (const auto [text, is_quoted] : fields) {
+      std::string& cell = cells.emplace_back(text);
+      if (is_quoted && cell.find('"') != std::string::npos) boost::replace_all(cell, "\"\"", "\"");
+      if (cell.find("\u00A0") != std::string::npos) boost::replace_all(cell, "\u00A0", " ");
+      boost::trim_if(cell, [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); });
+    }
+    return cells;
   }
-  return lines;
+};
+
+// Beyond the RFC, blanks may stand round a quoted field, and a quote within a plain one is itself.
+Record record_at(std::string_view text, char separator) {
+  Record record;
+  const auto keep = [&record](bool is_quoted) {
+    return [&record, is_quoted](const auto& context) {
+      record.fields.push_back({{x3::_attr(context).begin(), x3::_attr(context).end()}, is_quoted});
+    };
+  };
+  const auto end = x3::lit(separator) | x3::eol | x3::eoi;
+  const auto blanks = *((x3::lit(' ') | '\t') - separator);
+  const auto quoted = blanks >> '"' >> x3::raw[*(~x3::char_('"') | "\"\"")][keep(true)] >> '"' >> blanks >> &end;
+  const auto plain = !(blanks >> '"') >> x3::raw[*(x3::char_ - end)][keep(false)];
+  const char* at = text.data();
+  const char* const last = at + text.size();
+  x3::parse(at, last, (quoted | plain) % separator);
+  record.length = at - text.data();
+  record.is_whole = at == last || *at == '\r' || *at == '\n';
+  return record;
 }
 
-std::vector<double> numbers_on(const Line& line) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t'; };
-  std::vector<double> numbers;
-  for (const auto* at = line.text.begin(); (at = std::find_if_not(at, line.text.end(), is_space)) != line.text.end();) {
-    const std::string_view word(at, std::find_if(at, line.text.end(), is_space));
-    const std::optional<double> number = number_in(word);
-    if (!number)
-      throw InputError({line.place.source, line.place.offset + (at - line.text.begin())},
-                       fmt::format("'{:.40}' is not a number", word));
-    numbers.push_back(*number);
-    at = word.end();
-  }
-  return numbers;
+Record record_at(const Place& place, char separator) {
+  return record_at(std::string_view(place.source->text).substr(place.offset), separator);
 }
 
-std::vector<Line> csv_lines(const std::shared_ptr<const Source>& source) {
-  const std::string_view text = source->text;
-  std::vector<Line> lines;
-  for (std::size_t at = text.starts_with("\uFEFF") ? 3 : 0, end = 0; at < text.size(); at = end + 1) {
-    bool is_quoted = false;
-    for (end = at; end < text.size() && (is_quoted || (text[end] != '\n' && text[end] != '\r')); ++end)
-      is_quoted ^= text[end] == '"' && text[at] != '#';
-    if (is_quoted) throw InputError({source, at}, "a quotation in this row does not end");
-    const std::string_view line = text.substr(at, end - at);
-    if (line.find_first_not_of(" \t,;\"") != std::string_view::npos && !line.starts_with('#'))
-      lines.push_back({{source, at}, line});
+bool is_empty(std::string_view line) { return line.find_first_not_of(" \t,;|\"") == std::string_view::npos; }
+
+}  // namespace
+
+std::optional<CsvRow> CsvReader::find_header(const std::function<bool(const CsvRow&)>& is_header) {
+  for (int titles = 0; titles < most_title_lines;) {
+    const std::optional<Line> line = lines_.next();
+    if (!line) break;
+    if (is_empty(line->text) || line->text.starts_with("# ")) continue;
+    ++titles;
+    for (const char separator : separators) {
+      const Record record = record_at(line->place, separator);
+      if (!record.is_whole) continue;
+      CsvRow row{line->place, record.cells()};
+      if (!is_header(row)) continue;
+      separator_ = row.cells.size() > 1 ? separator : '\0';
+      lines_.skip_to(line->place.offset + record.length);
+      return row;
+    }
   }
-  return lines;
+  return std::nullopt;
+}
+
+std::optional<CsvRow> CsvReader::next() {
+  while (const std::optional<Line> line = lines_.next()) {
+    if (line->text.starts_with("# ") || line->text.find_first_not_of('#') == std::string_view::npos) continue;
+    const Record record = record_at(line->place, separator_);
+    if (line->text.starts_with('#')) {
+      if (separator_ != '\0' && line->text.find(separator_) == std::string_view::npos) continue;
+      throw InputError(line->place, fmt::format("'{:.40}' could be a row or a comment", line->text),
+                       "put quotes round a first cell that starts with '#', and a space after the '#' of a comment");
+    }
+    if (!record.is_whole) {
+      throw InputError({line->place.source, line->place.offset + record.length},
+                       "the quotation that starts here does not end with its cell",
+                       "within quotes, write a quote twice");
+    }
+    lines_.skip_to(line->place.offset + record.length);
+    if (!is_empty({line->text.data(), record.length})) return CsvRow{line->place, record.cells()};
+  }
+  return std::nullopt;
+}
+
+std::size_t csv_indent(const Place& row, char separator, std::size_t column) {
+  const Record record = record_at(row, separator);
+  const std::string_view text = column < record.fields.size() ? record.fields[column].text : "";
+  return std::min(text.find_first_not_of(' '), text.size());
 }
 
 std::optional<double> csv_number(std::string cell, char separator, const Place& place) {
@@ -73,12 +135,8 @@ bool is_remark(std::string_view heading) {
 }
 
 std::vector<std::string> csv_cells(std::string_view line, char separator) {
-  using Separator = boost::escaped_list_separator<char>;
-  const boost::tokenizer<Separator, std::string_view::const_iterator> tokens(line, Separator("", {separator}, "\""));
-  std::vector<std::string> cells;
-  for (const std::string& token : tokens)
-    cells.push_back(boost::trim_copy(boost::replace_all_copy(token, "\u00A0", " ")));
-  return cells;
+  const Record record = record_at(line, separator);
+  return record.is_whole ? record.cells() : std::vector<std::string>();
 }
 
 std::string csv_text(std::string_view text) {

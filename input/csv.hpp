@@ -1,31 +1,42 @@
-// Lines of text and of CSV, read and written.
+// CSV as in RFC 4180, with any usual separator and line ending, read and written.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "../peps/error.hpp"
+#include "lines.hpp"
 
 namespace peps {
 
-constexpr std::string_view csv_separators = ";\t,|";
-constexpr int most_title_lines = 100;
-
-struct Line {
+struct CsvRow {
   Place place;
-  std::string_view text;
+  std::vector<std::string> cells;  ///< Unquoted and trimmed.
 };
 
-/// The lines that hold anything before a comment.
-std::vector<Line> lines_of(const std::shared_ptr<const Source>& source, char comment);
+/// Finds a table's header, and with it the separator, and then gives the rows below.
+class CsvReader {
+ public:
+  static constexpr int most_title_lines = 100;
 
-/// Numbers between spaces. Throws `InputError` if the line has anything else.
-std::vector<double> numbers_on(const Line& line);
+  explicit CsvReader(const std::shared_ptr<const Source>& source) : lines_(source, '\0') {}
 
-/// The rows that are not empty or comments. A quoted cell may hold line ends.
-std::vector<Line> csv_lines(const std::shared_ptr<const Source>& source);
+  /// The first of the first rows that passes the test, under some separator.
+  std::optional<CsvRow> find_header(const std::function<bool(const CsvRow&)>& is_header);
+  /// Zero if the header has one cell.
+  [[nodiscard]] char separator() const { return separator_; }
+  /// The next row that is not empty or a comment. Throws `InputError` for a quotation that does not end with its cell.
+  std::optional<CsvRow> next();
+
+ private:
+  LineReader lines_;
+  char separator_ = '\0';
+};
+
+/// The spaces with which one cell of a row begins, within any quotes.
+std::size_t csv_indent(const Place& row, char separator, std::size_t column);
 
 /// With a decimal point or comma. Throws `InputError` if it could have either that or a thousands separator.
 std::optional<double> csv_number(std::string cell, char separator, const Place& place);
@@ -33,7 +44,7 @@ std::optional<double> csv_number(std::string cell, char separator, const Place& 
 /// Whether a column so called is for people to read, as "Notes" is.
 bool is_remark(std::string_view heading);
 
-/// Unquoted and trimmed.
+/// Of one row, unquoted and trimmed. There are none if it is not CSV.
 std::vector<std::string> csv_cells(std::string_view line, char separator);
 
 /// Quoted where CSV needs it, and kept from being read as a formula by a spreadsheet.

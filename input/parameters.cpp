@@ -66,6 +66,15 @@ std::string Parameter::text() const {
   return std::visit([](const auto& held) { return fmt::to_string(held); }, value);
 }
 
+std::string Parameter::brief() const {
+  constexpr std::size_t shown = 30;  // At each end.
+  std::string whole = text();
+  const std::size_t head = whole.find_first_of(", ", shown);
+  const std::size_t tail = whole.size() > shown ? whole.find_last_of(", ", whole.size() - shown) : 0;
+  if (head == std::string::npos || tail == std::string::npos || tail < head + shown) return whole;
+  return fmt::format("{} ...{}", whole.substr(0, head + 1), whole.substr(tail));
+}
+
 std::vector<Parameter::Value> parse_values(std::string_view text) {
   std::vector<Parameter::Value> values;
   for (const std::string& item : split(text, ',')) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "../peps/error.hpp"
+#include "../peps/resources.hpp"
 
 namespace peps {
 
@@ -20,6 +21,8 @@ struct Parameter {
   Parameter(std::string name, Value value) : name(std::move(name)), value(std::move(value)) {}
 
   [[nodiscard]] std::string text() const;
+  /// For people: the middle of a long array or expression is left out.
+  [[nodiscard]] std::string brief() const;
 
   std::string name;
   Value value;
@@ -57,7 +60,8 @@ class Grid {
 };
 
 /// Adds the points of a CSV file, whose header names some of these identifiers.
-void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers);
+void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers,
+                const Resources& resources = {});
 
 /// The whole of `text`, if it is a finite number.
 std::optional<double> number_in(std::string_view text);

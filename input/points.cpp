@@ -39,79 +39,76 @@ bool is_formula(const std::string& cell, std::span<const std::string> identifier
   return words > 0 && known == words;
 }
 
-struct Header {
-  char separator;
-  std::vector<std::string> names;  // By column; empty for a blank one or one of remarks.
-};
+// The first row that names only identifiers, beside any blanks and remarks.
+class HeaderSearch {
+ public:
+  explicit HeaderSearch(std::span<const std::string> identifiers) : identifiers_(identifiers) {}
 
-// Also notes the best reason why this line is no header.
-std::optional<Header> header_in(std::string_view line, std::span<const std::string> identifiers,
-                                std::pair<int, std::string>& nearest) {
-  for (const char separator : csv_separators) {
-    const std::vector<std::string> cells = csv_cells(line, separator);
-    Header header{cells.size() > 1 ? separator : '\0', {}};
+  // By column; empty for one that is not read.
+  std::vector<std::string> names(CsvReader& reader, const Place& start) && {
+    if (reader.find_header([&](const CsvRow& row) { return is_header(row); })) return std::move(names_);
+    if (nearest_.score > 0) {
+      throw InputError(nearest_.place, fmt::format("the model has no identifier '{}'", nearest_.unknown),
+                       suggestion(nearest_.unknown, identifiers_));
+    }
+    throw InputError(start, fmt::format("expected a header that names identifiers of the model, in the first {} rows",
+                                        CsvReader::most_title_lines));
+  }
+
+ private:
+  struct NearMiss {
+    int score = 0;
+    std::string unknown;
+    Place place;
+  };
+
+  bool is_header(const CsvRow& row) {
+    names_.clear();
     std::optional<std::string> unknown;
-    int known = 0;
-    for (const std::string& cell : cells) {
-      const std::optional<std::string> name = identifier_named(cell, identifiers);
-      header.names.push_back(name.value_or(""));
-      const bool is_near = !name && !suggestion(cell, identifiers).empty();
-      known += name ? 2 : static_cast<int>(is_near);
+    int score = 0;
+    for (const std::string& cell : row.cells) {
+      const std::optional<std::string> name = identifier_named(cell, identifiers_);
+      names_.push_back(name.value_or(""));
+      const bool is_near = !name && !suggestion(cell, identifiers_).empty();
+      score += name ? 2 : static_cast<int>(is_near);
       if (!name && !cell.empty() && (is_near || !is_remark(cell)) && !unknown) unknown = cell;
     }
-    if (!unknown && known > 0) return header;
-    if (unknown && known > nearest.first) nearest = {known, *unknown};
+    if (unknown && score > nearest_.score) nearest_ = {score, *unknown, row.place};
+    return !unknown && score > 0;
   }
-  return std::nullopt;
-}
+
+  std::span<const std::string> identifiers_;
+  std::vector<std::string> names_;
+  NearMiss nearest_;
+};
 
 }  // namespace
 
-void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers) {
+void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers, const Resources& resources) {
   require_text(csv);
+  Watchdog watchdog(resources, "reading the points", static_cast<double>(csv.text.size()));
   const auto source = std::make_shared<const Source>(csv);
-
-  std::optional<Header> header;
-  std::pair<int, std::string> nearest;
-  Place nearest_place{source};
+  CsvReader reader(source);
+  std::vector<std::string> names = HeaderSearch(identifiers).names(reader, {source});
   std::vector<Parameter::Value> values;
-  int titles = 0;
-  for (const auto& [place, line] : csv_lines(source)) {
-    if (titles == most_title_lines && nearest.first == 0)
-      throw InputError(place, fmt::format("none of the first {} rows is a header that names identifiers", titles));
-    if (titles == most_title_lines) break;
-    if (!header) {
-      const int before = nearest.first;
-      header = header_in(line, identifiers, nearest);
-      if (nearest.first > before) nearest_place = place;
-      titles += header ? 0 : 1;
-      continue;
-    }
-    std::vector<std::string> cells = csv_cells(line, header->separator);
-    cells.resize(std::max(cells.size(), header->names.size()));
+  while (std::optional<CsvRow> row = reader.next()) {
+    auto& [place, cells] = *row;
+    cells.resize(std::max(cells.size(), names.size()));
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      const bool is_named = i < header->names.size() && !header->names[i].empty();
-      if (is_named && cells[i].empty())
-        throw InputError(place, fmt::format("this row has no value for '{}'", header->names[i]));
-      const std::optional<double> number = is_named ? csv_number(cells[i], header->separator, place) : std::nullopt;
-      if (is_named && !number && !is_formula(cells[i], identifiers)) {
-        throw InputError(place,
-                         fmt::format("'{}' under '{}' is not a number or a formula", cells[i], header->names[i]));
-      }
-      if (is_named) values.push_back(number ? Parameter::Value(*number) : cells[i]);
-      if (i >= header->names.size() && !cells[i].empty())
+      watchdog.tick();
+      if (i >= names.size() && !cells[i].empty())
         throw InputError(place, "this row has more values than the header has names");
+      if (i >= names.size() || names[i].empty()) continue;
+      if (cells[i].empty()) throw InputError(place, fmt::format("this row has no value for '{}'", names[i]));
+      const std::optional<double> number = csv_number(cells[i], reader.separator(), place);
+      if (!number && !is_formula(cells[i], identifiers))
+        throw InputError(place, fmt::format("'{}' under '{}' is not a number or a formula", cells[i], names[i]));
+      values.push_back(number ? Parameter::Value(*number) : cells[i]);
     }
   }
-  if (!header && nearest.first > 0) {
-    throw InputError(nearest_place, fmt::format("the model has no identifier '{}'", nearest.second),
-                     suggestion(nearest.second, identifiers));
-  }
-  if (values.empty())
-    throw InputError(nearest_place,
-                     "expected a header that names identifiers of the model, and then a row for each point");
-  std::erase(header->names, "");
-  grid.add(std::move(header->names), std::move(values));
+  if (values.empty()) throw InputError({source}, "expected a row for each point below the header");
+  std::erase(names, "");
+  grid.add(std::move(names), std::move(values));
 }
 
 }  // namespace peps

@@ -1,14 +1,41 @@
 #include "source.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
+#include <zlib.h>
 
-#include <cerrno>
-#include <fstream>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <system_error>
 #include <vector>
 
 #include "../peps/resources.hpp"
 
 namespace peps {
+namespace {
+
+// zlib hands over a file that is not gzipped as it is.
+Source read_all(gzFile opened, std::string name) {
+  const auto refusal = [&](int code) {
+    return InputError(fmt::format(
+        "cannot read {}: {}", name,
+        code == Z_ERRNO ? std::generic_category().message(errno) : "it is gzipped, and damaged or cut short"));
+  };
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(opened, gzclose);
+  if (!file) throw refusal(Z_ERRNO);
+  constexpr unsigned piece = 1U << 16U;
+  std::string text;
+  for (std::vector<char> buffer(piece); text.size() <= max_source_bytes;) {
+    const int count = gzread(file.get(), buffer.data(), piece);
+    if (count <= 0) break;
+    text.append(buffer.data(), count);
+  }
+  int code = Z_OK;
+  gzerror(file.get(), &code);
+  if (code != Z_OK) throw refusal(code);
+  return {std::move(name), std::move(text)};
+}
+
+}  // namespace
 
 void require_text(const Source& source) {
   if (source.text.size() > max_source_bytes) {
@@ -19,21 +46,13 @@ void require_text(const Source& source) {
   }
 }
 
-Source read_source(std::istream& stream, std::string name) {
-  std::string text;
-  for (std::vector<char> buffer(1U << 16U); stream && text.size() <= max_source_bytes;) {
-    stream.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
-    text.append(buffer.data(), static_cast<std::size_t>(stream.gcount()));
-  }
-  if (stream.fail() && !stream.eof()) {
-    throw InputError(fmt::format("cannot read {}: {}", name, std::generic_category().message(errno)));
-  }
-  return {std::move(name), std::move(text)};
-}
+Source read_source(const std::filesystem::path& path) { return read_all(gzopen(path.c_str(), "rbe"), path.string()); }
 
-Source read_source(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return read_source(file, path.string());
+Source read_standard_input() { return read_all(gzdopen(dup(STDIN_FILENO), "rb"), "<stdin>"); }
+
+std::string format_ending(std::string_view name) {
+  const std::filesystem::path path = boost::to_lower_copy(std::string(name));
+  return (path.extension() == ".gz" ? path.stem() : path).extension().string();
 }
 
 }  // namespace peps

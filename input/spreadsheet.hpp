@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "../peps/resources.hpp"
 #include "csv.hpp"
 
 namespace peps {
@@ -13,13 +14,10 @@ class Spreadsheet {
 
   static constexpr std::size_t most_columns = 10'000;
 
-  struct Row {
-    Place place;
-    std::vector<std::string> cells;  ///< One for each column.
-  };
+  using Row = CsvRow;  ///< With a cell for each column.
 
   /// The header is the first row with one of the `key` names, and another cell. Throws `InputError` if there is none.
-  Spreadsheet(const std::shared_ptr<const Source>& source, const Names& key);
+  Spreadsheet(const std::shared_ptr<const Source>& source, const Names& key, Watchdog& watchdog);
 
   /// In lower case, with spaces for underscores, and without any unit in brackets.
   [[nodiscard]] const Names& header() const { return header_; }
@@ -32,6 +30,10 @@ class Spreadsheet {
   /// Where some text of a row stands, in any letter case; failing that, the row.
   [[nodiscard]] static Place place_of(std::string_view text, const Place& row);
 
+  /// The spaces with which a cell began.
+  [[nodiscard]] std::size_t indent(const Row& row, std::size_t column) const {
+    return csv_indent(row.place, separator_, column);
+  }
   /// Throws `InputError` if it has two readings.
   [[nodiscard]] std::optional<double> number(const std::string& cell, const Place& place) const {
     return csv_number(cell, separator_, place);

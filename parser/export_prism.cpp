@@ -30,7 +30,71 @@ class Names {
   }
 
  private:
-  std::set<std::string> taken_;
+  // The words that PRISM or Storm reserves, even within quotes, and the labels that they build in.
+  std::set<std::string> taken_{"A",
+                               "C",
+                               "E",
+                               "F",
+                               "G",
+                               "I",
+                               "P",
+                               "R",
+                               "S",
+                               "U",
+                               "W",
+                               "X",
+                               "Pmax",
+                               "Pmin",
+                               "Rmax",
+                               "Rmin",
+                               "bool",
+                               "ceil",
+                               "clock",
+                               "const",
+                               "ctmc",
+                               "ctmdp",
+                               "deadlock",
+                               "double",
+                               "dtmc",
+                               "endinit",
+                               "endinvariant",
+                               "endmodule",
+                               "endobservables",
+                               "endplayer",
+                               "endrewards",
+                               "endsystem",
+                               "false",
+                               "filter",
+                               "floor",
+                               "formula",
+                               "func",
+                               "global",
+                               "init",
+                               "int",
+                               "invariant",
+                               "label",
+                               "lts",
+                               "ma",
+                               "max",
+                               "mdp",
+                               "min",
+                               "module",
+                               "nondeterministic",
+                               "observable",
+                               "observables",
+                               "of",
+                               "player",
+                               "pomdp",
+                               "popta",
+                               "prob",
+                               "probabilistic",
+                               "pta",
+                               "rate",
+                               "rewards",
+                               "smg",
+                               "stochastic",
+                               "system",
+                               "true"};
   std::map<std::string, int> repeats_;
 };
 
@@ -47,17 +111,19 @@ class Writer {
       add_event(event);
     }
     std::string text = "ctmc\n";
+    std::string lone_states;  // PRISM has no range of one value, so the start must rule out a second.
     for (std::size_t i = 0; i < variables_.size(); ++i) {
       text += fmt::format("\nmodule {}\n  {} : [0..{}];\n{}endmodule\n", names_.make("aut_", network_.automata[i].name),
-                          variables_[i], network_.automata[i].size - 1, commands_[i]);
+                          variables_[i], std::max(network_.automata[i].size - 1, 1), commands_[i]);
+      if (network_.automata[i].size == 1) lone_states += fmt::format(" & {}=0", variables_[i]);
     }
     if (const std::optional<Predicate>& start = network_.start ? network_.start : network_.claim) {
-      text +=
-          fmt::format("\n// peps starts uniformly over these states.\ninit {} endinit\n", print_.truth(start->holds));
+      text += fmt::format("\n// peps starts uniformly over these states.\ninit {}{} endinit\n",
+                          print_.truth(start->holds), lone_states);
     }
     std::string properties;
     for (const Query& query : network_.queries) {
-      result_ = Names().make("", query.name);
+      result_ = query.name;
       properties += fmt::format("// \"{}\": {};\n", results_.make("", query.name), print_.number(query.formula));
     }
     out << text << rewards_ << "\n// The results, as properties:\n" << properties;

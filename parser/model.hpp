@@ -12,6 +12,7 @@
 #include "../input/parameters.hpp"
 #include "../input/source.hpp"
 #include "../peps/network.hpp"
+#include "../peps/resources.hpp"
 
 namespace peps {
 
@@ -29,15 +30,21 @@ struct ReadOptions {
   std::vector<Source> properties = {};
   /// Also report the probability of each state of each automaton, as is done for a model with no result.
   bool marginals = false;
+  /// For reading the text. The model does not keep them.
+  Resources resources = {};
 };
 
 class Model {
  public:
-  /// A source whose name ends in `.sm` or `.prism` is in PRISM's language, and any other is SAN.
+  /// A source whose name ends in `.sm` or `.prism`, before any `.gz`, is in PRISM's language, and any other is SAN.
   /// Checks the syntax. Names are looked up by `network`.
   explicit Model(Source source, const ReadOptions& options = {});
 
-  [[nodiscard]] Network network(const Parameters& parameters = {}) const;
+  [[nodiscard]] Network network(const Parameters& parameters = {}, const Resources& resources = {}) const;
+  /// The same with one of the `constants` kept as a parameter in its expressions, to be differentiated. Throws
+  /// `InputError` if it sets a size, an index or the shape of a law.
+  [[nodiscard]] Network varied_network(const Parameters& parameters, const Parameter& varied,
+                                       const Resources& resources = {}) const;
 
   /// The identifiers, in order.
   [[nodiscard]] std::vector<std::string> identifiers() const;

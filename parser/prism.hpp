@@ -9,17 +9,20 @@
 
 namespace peps::text {
 
-/// Rewrites every expression in a tree with SAN's operators and functions, grouped by PRISM's precedence.
-void translate_expressions(Syntax& syntax);
+bool is_prism_function(std::string_view name);
 
 /// Writes out each renamed module, and the formulas that it uses. Their new names are kept in `names`.
-void expand_renamings(Syntax& file, std::deque<std::string>& names);
+void expand_renamings(Syntax& file, std::deque<std::string>& names, Watchdog& watchdog);
+
+/// Rewrites every expression in a tree with SAN's operators and functions, grouped by PRISM's precedence. Renamings
+/// come first, since they may name functions.
+void translate_expressions(Syntax& syntax);
 
 /// Adds to a file of either language the definitions of a property file, and each property as a result.
 void add_properties(Syntax& file, Syntax properties);
 
 /// `overrides` are definitions that replace the file's.
-Network build_prism(const Syntax& file, std::span<const Syntax> overrides);
+Network build_prism(const Syntax& file, std::span<const Syntax> overrides, Watchdog& watchdog);
 
 /// The family of the commands that have no action.
 constexpr std::string_view no_action = "[]";

@@ -41,7 +41,7 @@ const x3::rule<class PrismQueryRule> query_rule;
 
 const auto expression = need(expression_rule, "an expression");
 const auto operand = need(operand_rule, "an expression");
-const auto function_name = node(Kind::name, any_word("min", "max", "floor", "ceil", "round", "pow", "mod", "log"));
+const auto function_name = node(Kind::name, word_that(is_prism_function));
 const auto arguments = expression % ',' >> need(')', "',' or ')'");
 const auto arithmetic = node(Kind::symbol, !one_of("->", "/*") >> one_of("+", "-", "*", "/", "^"));
 const auto relation = node(Kind::symbol, !one_of("<=>", "=>") >> one_of("<=", ">=", "<", ">", "!=", "="));
@@ -88,10 +88,12 @@ const auto query_rule_def =
 
 BOOST_SPIRIT_DEFINE(expression_rule, negatable_rule, operand_rule, query_rule)
 
+// `rate` and `prob` are older words for `const double`.
+const auto old_type = node(Kind::symbol, any_word("rate", "prob") >> &word_that(std::not_fn(is_reserved)));
 const auto constant =
-    node(Kind::definition, keyword("const") >> -node(Kind::symbol, any_word("int", "double", "bool")) >>
-                               need(name, "a name") >> (('=' >> expression) | node(Kind::missing, x3::eps)) >>
-                               end_of_statement);
+    node(Kind::definition,
+         (old_type | (keyword("const") >> -(old_type | node(Kind::symbol, any_word("int", "double", "bool"))))) >>
+             need(name, "a name") >> (('=' >> expression) | node(Kind::missing, x3::eps)) >> end_of_statement);
 const auto formula = node(Kind::formula, ((keyword("formula") >> need(name, "a name")) |
                                           (keyword("label") >> need(quoted, "a name in quotes"))) >>
                                              need('=', "'='") >> expression >> end_of_statement);
@@ -136,22 +138,17 @@ const auto property =
     node(Kind::property, -(&(x3::lexeme['"' >> *(in_line - '"') >> '"'] >> ':') >> quoted >> ':') >> expression_rule);
 const auto properties = node(Kind::file, *(constant | formula | property | ';') >> need(x3::eoi, "a property"));
 
-template <class Grammar>
-Syntax translated(Source source, const Grammar& grammar) {
-  Syntax tree = parse(std::move(source), grammar, reserved_words, "=");
-  translate_expressions(tree);
-  return tree;
-}
-
 }  // namespace
 
-Syntax parse_prism(Source source) {
-  Syntax tree = translated(std::move(source), file);
+Syntax parse_prism(Source source, Watchdog& watchdog) {
+  Syntax tree = parse(std::move(source), watchdog, file, reserved_words, "=");
   if (tree.find(Kind::symbol) == nullptr)
     throw InputError(tree.place, "the model does not say 'ctmc', which makes it an mdp", "only a ctmc can be read");
   return tree;
 }
 
-Syntax parse_properties(Source source) { return translated(std::move(source), properties); }
+Syntax parse_properties(Source source, Watchdog& watchdog) {
+  return parse(std::move(source), watchdog, properties, reserved_words, "=");
+}
 
 }  // namespace peps::text

@@ -19,12 +19,14 @@ enum class Copies : std::uint8_t { merged, apart };
 
 class Builder {
  public:
-  Builder(const Syntax& file, Copies copies) : file_(file), copies_(copies) { scope_.dialect = Dialect::modern; }
+  Builder(const Syntax& file, Copies copies, Watchdog& watchdog)
+      : file_(file), copies_(copies), scope_{watchdog, Dialect::modern, true} {}
 
   Network build(std::span<const Syntax> overrides) {
     network_.name = std::filesystem::path(file_.place.source->name).stem();
     scope_.declare_identifiers(file_, overrides);
     check_types();
+    check_reward_names();
     const std::vector<const Syntax*> modules = file_.all(Kind::module);
     std::map<std::size_t, int> copies;  // By the place of the original.
     for (const Syntax* module : modules) ++copies[module->place.offset];
@@ -62,9 +64,19 @@ class Builder {
     for (const Syntax* constant : file_.all(Kind::definition)) {
       const Syntax& given = **scope_.identifiers.find((*constant)[0].text);
       if (given.kind == Kind::missing || constant->children.size() < 3 || (*constant)[2].text != "int") continue;
-      if (const double value = pool_.value(reader_.read(given)); value != std::trunc(value)) {
+      const Expr read = reader_.read(given);
+      if (pool_[read].reads_parameter) throw InputError(given.place, "an int has no derivative");
+      if (const double value = pool_.value(read); value != std::trunc(value)) {
         throw InputError(given.place, fmt::format("'{}' is an int, and this is {}", (*constant)[0].text, value));
       }
+    }
+  }
+
+  void check_reward_names() const {
+    Table<const Syntax*> named;
+    for (const Syntax* rewards : file_.all(Kind::rewards)) {
+      const Syntax* const name = rewards->find(Kind::name);
+      if (name != nullptr && !named.add(name->text, rewards)) throw repeated("a reward structure", *name);
     }
   }
 
@@ -269,14 +281,14 @@ class Builder {
 
 }  // namespace
 
-Network build_prism(const Syntax& file, std::span<const Syntax> overrides) {
-  Builder builder(file, Copies::merged);
+Network build_prism(const Syntax& file, std::span<const Syntax> overrides, Watchdog& watchdog) {
+  Builder builder(file, Copies::merged, watchdog);
   Network network = builder.build(overrides);
   if (builder.merged().empty()) return network;
-  for (const std::vector<int>& twins : Symmetry(network, {}).classes()) {
+  for (const std::vector<int>& twins : Symmetry(network, {}, watchdog).classes()) {
     if (std::ranges::binary_search(builder.merged(), twins[0])) return network;
   }
-  return Builder(file, Copies::apart).build(overrides);
+  return Builder(file, Copies::apart, watchdog).build(overrides);
 }
 
 }  // namespace peps::text

@@ -14,12 +14,11 @@ std::string_view unquoted(std::string_view name) { return name.substr(1, name.si
 class Translator {
  public:
   explicit Translator(const Syntax& file) : file_(file), network_(file.find(Kind::network)) {
-    for (const Syntax* formula : file.all(Kind::formula)) labels_.insert((*formula)[0].text);
     if (network_ == nullptr) return;
     for (const Syntax* automaton : network_->all(Kind::automaton)) automata_.insert(automaton->name().text);
   }
 
-  // A name in quotes that is no label is an identifier or an earlier result. A SAN's automaton stands for its state.
+  // A SAN's automaton stands for its state.
   void translate(Syntax& syntax) const {
     for (Syntax& child : syntax.children) translate(child);
     if (syntax.kind == Kind::query) {
@@ -28,10 +27,6 @@ class Translator {
                                        : steady_query(syntax[1]);
     } else if (syntax.kind == Kind::reference && automata_.contains(syntax[0].text)) {
       syntax = {Kind::state_of, syntax.place, syntax.text, {syntax}};
-    } else if (syntax.kind == Kind::reference && syntax[0].text.starts_with('"') && !labels_.contains(syntax[0].text)) {
-      const bool is_built_in =
-          network_ == nullptr && (syntax[0].text == R"("init")" || syntax[0].text == R"("deadlock")");
-      if (!is_built_in) syntax.children[0].text = unquoted(syntax[0].text);
     }
   }
 
@@ -83,7 +78,7 @@ class Translator {
     if (network_ != nullptr) {
       if (query[1].kind != Kind::name)
         throw InputError(query.place, R"(name an identifier or a result of the model, as in R{"length"})");
-      return Maker{query[1].place}.reference(unquoted(query[1].text));
+      return Maker{query[1].place}.reference(query[1].text);
     }
     Syntax sum{Kind::chain, query.place, {}, {make.number("0"), make.token(Kind::symbol, "+"), make.number("0")}};
     for (const Syntax* reward : rewards_of(query).all(Kind::reward)) {
@@ -120,7 +115,7 @@ class Translator {
 
   const Syntax& file_;
   const Syntax* network_;  // Null unless the file is a SAN.
-  std::set<std::string_view> labels_;
+
   std::set<std::string_view> automata_;
 };
 
@@ -128,6 +123,7 @@ class Translator {
 
 void add_properties(Syntax& file, Syntax properties) {
   if (properties.children.empty()) throw InputError(properties.place, "there is no property here");
+  translate_expressions(properties);
   const std::size_t first = file.children.size();
   std::ranges::move(properties.children, std::back_inserter(file.children));
   const Translator translator(file);

@@ -1,4 +1,4 @@
-// Arrays, aggregates over a domain, and the laws of delays.
+// Arrays, and aggregates over a domain.
 #include <fmt/core.h>
 
 #include "san_expressions.hpp"
@@ -80,26 +80,6 @@ Expr ExpressionReader::lower_terms(const Syntax& aggregate) {
   });
   used_.each = outer;
   return pool_.make(ops[kind], terms);
-}
-
-Law ExpressionReader::read_law(const Syntax& delay, const Context& context) {
-  std::vector<LawArgument> arguments;
-  const auto add = [&](std::string_view name, const Syntax& value) {
-    const Expr e = read(value, context);
-    if (!pool_.is_constant(e))
-      throw InputError(value.place, "a delay's law cannot depend on the state", "give each case an event of its own");
-    arguments.push_back({std::string(name), pool_.value(e)});
-  };
-  for (const Syntax* argument : delay.all(Kind::argument)) {
-    const Syntax& value = argument->children.back();
-    const Syntax* const array = value.children.size() == 1 ? array_named(value) : nullptr;
-    for (const Syntax& each : array != nullptr ? std::span(array->children) : std::span(&value, 1))
-      add(argument->children.size() > 1 ? (*argument)[0].text : "", each);
-  }
-  Law law = make_law(delay[0].kind == Kind::name ? delay[0].text : "fixed", arguments, delay.place);
-  if (!law.has_mean || !(law.mean > 0))
-    throw InputError(delay.place, "a delay needs a positive mean", "add it, as in erlang(k=4, mean=0.5)");
-  return law;
 }
 
 }  // namespace peps::text

@@ -183,6 +183,7 @@ class ArcReader {
     arcs_.take(std::max(sources.size(), 1), label.place);
     std::vector<Use>* previous = nullptr;
     for (int state = sources.first; state <= sources.last; ++state) {
+      scope_.watchdog.tick();
       const auto value = [&](Expr e) { return evaluate_(e, [state](int) { return static_cast<double>(state); }); };
       if (value(exists) == 0 || (!alike && value(target.guard) == 0)) {
         previous = nullptr;

@@ -4,6 +4,7 @@
 
 #include "../peps/combinations.hpp"
 #include "san_arcs.hpp"
+#include "san_delays.hpp"
 
 namespace peps::text {
 namespace {
@@ -32,6 +33,7 @@ class EventWriter {
     }
     std::vector<std::span<const Use>> parties;
     for (const auto& block : blocks) parties.insert(parties.end(), block.begin(), block.end());
+    if (delay_ != nullptr) refuse_idle_factors(parties, network_.expressions);
     if (uses.empty()) {
       add(Expr::one);
     } else if (declaration_[0].text == "syn") {
@@ -54,12 +56,15 @@ class EventWriter {
   [[nodiscard]] const Syntax* block_of(const Use& use) const { return scope_.members[use.automaton].block; }
 
   Event& add_timed(const Context& context) {
-    Event& event = add(delay_ != nullptr ? Expr::one : reader_.read(rate_, context));
-    if (delay_ != nullptr) event.delay = reader_.read_law(*delay_, {context.at});
+    if (delay_ == nullptr) return add(reader_.read(rate_, context));
+    const auto [law, pace] = reader_.read_delay(*delay_, {context.at});
+    Event& event = add(pace);
+    event.delay = law;
     return event;
   }
 
   Event& add(Expr rate) {
+    scope_.watchdog.tick();
     events_.push_back(static_cast<int>(network_.events.size()));
     return network_.events.emplace_back(Event{name_, rate, {}, rate_.place, reader_.is_truth_value(rate_), priority()});
   }
@@ -72,7 +77,8 @@ class EventWriter {
     return reader_.whole(network_.expressions.value(value), *given);
   }
 
-  static void add_arc(Participant& participant, const Arc& arc) {
+  void add_arc(Participant& participant, const Arc& arc) const {
+    scope_.watchdog.tick();
     if (arc.from.size() > 0 && arc.guard != Expr::zero) participant.arcs.push_back(arc);
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "../peps/evaluator.hpp"
 #include "advice.hpp"
 
 namespace peps::text {
@@ -104,6 +105,7 @@ Expr ExpressionReader::lower_definition(const Syntax& right_side) {
 }
 
 Expr ExpressionReader::lower(const Syntax& syntax) {
+  scope_.watchdog.tick();
   const Temporarily deeper(depth_, depth_ + 1);
   if (depth_ > max_depth) throw InputError(syntax.place, fmt::format("this is nested more than {} deep", max_depth));
   switch (syntax.kind) {
@@ -115,6 +117,7 @@ Expr ExpressionReader::lower(const Syntax& syntax) {
     case Kind::reward_of: return lower_automaton_function(syntax);
     case Kind::tally: return remembered(syntax, &ExpressionReader::lower_tally);
     case Kind::aggregate: return lower_aggregate(syntax);
+    case Kind::varied: return pool_.make(Op::parameter, {lower(syntax[0])});
     case Kind::array: throw InputError(syntax.place, "an array cannot stand for a number");
     case Kind::prefix: {
       const Expr operand = lower(syntax[1]);
@@ -130,6 +133,15 @@ Expr ExpressionReader::lower(const Syntax& syntax) {
   }
 }
 
+std::optional<double> ExpressionReader::value_of(Expr e) const {
+  if (pool_.reads_state(e) || pool_[e].reads_measure) return std::nullopt;
+  return pool_.is_constant(e) ? pool_.value(e) : Evaluator<double>(pool_)(e, [](int) { return undefined; });
+}
+
+Expr ExpressionReader::value_of(const NamedResult& result) const {
+  return results_are_means_ && !in_measure_ ? result.formula : result.value;
+}
+
 Expr ExpressionReader::lower_number(const Syntax& syntax) {
   double value = 0;
   if (std::from_chars(syntax.text.data(), syntax.text.data() + syntax.text.size(), value).ec != std::errc()) {
@@ -138,8 +150,23 @@ Expr ExpressionReader::lower_number(const Syntax& syntax) {
   return pool_.constant(value);
 }
 
+// Tools disagree on which way a^b^c groups.
+void ExpressionReader::refuse_two_readings(const Syntax& powers) {
+  const auto power = [&](Expr a, Expr b) { return pool_.make(Op::power, {a, b}); };
+  const std::array parts{lower(powers[0]), lower(powers[2]), lower(powers[4])};
+  const auto described = [&](std::string_view form, Expr e) {
+    return value_of(e) ? fmt::format("{}, which is {}", form, *value_of(e)) : std::string(form);
+  };
+  throw InputError(powers[3].place,
+                   fmt::format("a^b^c has two readings: {}, and {}",
+                               described("(a^b)^c", power(power(parts[0], parts[1]), parts[2])),
+                               described("a^(b^c)", power(parts[0], power(parts[1], parts[2])))),
+                   "add parentheses");
+}
+
 // A run of one operator becomes one node, so that a long sum is not deep.
 Expr ExpressionReader::lower_chain(const Syntax& chain) {
+  if (chain.children.size() > 3 && chain[1].text == "**") refuse_two_readings(chain);
   const auto lower_operand = [&](std::size_t i) {
     if (i <= 2 && is_comparison(chain[1].text)) return lower_compared(chain[i], chain[2 - i]);
     const bool is_offset = chain[i].kind == Kind::state_of && chain[i == 0 ? 1 : i - 1].text == "+";
@@ -223,11 +250,13 @@ Expr ExpressionReader::lower_reference(const Syntax& reference) {
   if (const Syntax* array = array_named(reference)) return lower_entry(reference, *array);
   if (is_bare(reference)) {
     if (const Expr* variable = scope_.variables.find(name.text)) return *variable;
-    if (const Syntax* const* right_side = scope_.identifiers.find(name.text))
-      return lower_identifier(name, **right_side);
-    if (const NamedResult* result = results_.find(name.text)) {
-      return results_are_means_ && !in_measure_ ? result->formula : result->value;
+    if (const Syntax* const* right_side = scope_.identifiers.find(name.text)) {
+      const Expr value = lower_identifier(name, **right_side);
+      refuse_shadowed(name, value);
+      return value;
     }
+    if (name.text.starts_with('"')) return lower_quoted(name);
+    if (const NamedResult* result = results_.find(name.text)) return value_of(*result);
   }
   if (const std::optional<Expr> state = lower_state_name(reference)) return *state;
   if (stage_ != Stage::constants && scope_.automata.find(name.text) != nullptr) {
@@ -243,6 +272,31 @@ Expr ExpressionReader::lower_reference(const Syntax& reference) {
   }
   if (const std::optional<Expr> word = is_bare(reference) ? lower_context_word(name) : std::nullopt) return *word;
   unknown_name(name);
+}
+
+// In a property, a name in quotes that is no label is an earlier result. A SAN has no labels, so failing that it is one
+// of its identifiers.
+Expr ExpressionReader::lower_quoted(const Syntax& name) {
+  const std::string_view plain = name.text.substr(1, name.text.size() - 2);
+  if (const NamedResult* result = results_.find(plain)) return value_of(*result);
+  const Syntax* const* right_side = scope_.identifiers.find(plain);
+  if (right_side != nullptr && !scope_.is_prism) return lower_identifier(name, **right_side);
+  std::vector<std::string> names;
+  results_.list_names(names);
+  for (std::string& each : names) each = fmt::format("\"{}\"", each);
+  scope_.identifiers.list_names(names);
+  scope_.variables.list_names(names);
+  throw InputError(
+      name.place,
+      fmt::format("there is no {} or earlier result {}", scope_.is_prism ? "label" : "identifier", name.text),
+      suggestion(name.text, names));
+}
+
+void ExpressionReader::refuse_shadowed(const Syntax& name, Expr identifier) const {
+  const NamedResult* const result = in_san_result_ && open_.empty() ? results_.find(name.text) : nullptr;
+  if (result == nullptr || result->value == identifier) return;
+  throw InputError(name.place, fmt::format("'{}' is both an identifier and an earlier result", name.text),
+                   "rename one of them");
 }
 
 Expr ExpressionReader::lower_identifier(const Syntax& name, const Syntax& right_side) {

@@ -78,7 +78,8 @@ class ExpressionReader {
   Domain read_domain(const Syntax& brackets, const Context& context = {});
   /// The positions in `group` that a block or a reference names: all of them, unless it has brackets.
   std::vector<Range> read_positions(const Group& group, const Syntax& syntax, const Context& context);
-  Law read_law(const Syntax& delay, const Context& context);
+  /// Its law, and its pace: 1, as an expression that rises with the parameter as the inverse of its mean does.
+  std::pair<Law, Expr> read_delay(const Syntax& delay, const Context& context);
   /// A value that is to be an index or a bound.
   int whole(double value, const Syntax& syntax);
 
@@ -117,7 +118,13 @@ class ExpressionReader {
   void enter(const Context& context);
   Expr lower(const Syntax& syntax);
   Expr remembered(const Syntax& syntax, Expr (ExpressionReader::*compute)(const Syntax&));
+  /// None if it depends on the state or on a measure.
+  [[nodiscard]] std::optional<double> value_of(Expr e) const;
   Expr lower_number(const Syntax& syntax);
+  void refuse_two_readings(const Syntax& powers);
+  Expr lower_quoted(const Syntax& name);
+  void refuse_shadowed(const Syntax& name, Expr identifier) const;
+  [[nodiscard]] Expr value_of(const NamedResult& result) const;
   Expr lower_chain(const Syntax& chain);
   Expr lower_binary(std::string_view symbol, Expr a, Expr b);
   Expr lower_call(const Syntax& call);
@@ -165,6 +172,7 @@ class ExpressionReader {
   std::optional<int> recent_;  // The automaton last named by st or rw, whose states bare names mean.
   bool in_measure_ = false;
   bool results_are_means_ = false;
+  bool in_san_result_ = false;  // Where a plain name may mean an earlier result as well as an identifier.
   int depth_ = 0;
   std::set<const Syntax*> open_;  // Identifiers being read.
   std::set<const Syntax*> warned_;

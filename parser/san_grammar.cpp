@@ -120,10 +120,12 @@ BOOST_SPIRIT_DEFINE(expression_rule, operand_rule, domain_rule, value_rule, arc_
 
 }  // namespace
 
-Syntax parse_san(Source source) { return parse(std::move(source), file, reserved_words, "==", san_advice); }
+Syntax parse_san(Source source, Watchdog& watchdog) {
+  return parse(std::move(source), watchdog, file, reserved_words, "==", san_advice);
+}
 
-Syntax parse_definition(Source source) {
-  return parse(std::move(source), need(definition, "a name") >> -x3::lit(';') >> need(x3::eoi, "an operator"),
+Syntax parse_definition(Source source, Watchdog& watchdog) {
+  return parse(std::move(source), watchdog, need(definition, "a name") >> -x3::lit(';') >> need(x3::eoi, "an operator"),
                reserved_words, "==", san_advice);
 }
 

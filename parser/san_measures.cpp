@@ -13,6 +13,17 @@ bool is_call(const Syntax& syntax, std::string_view name) {
   return syntax.kind == Kind::call && syntax[0].text == name;
 }
 
+bool has_infinite_part(Expr formula, const Expressions& pool) {
+  std::set<Expr> seen;
+  for (std::vector<Expr> open{formula}; !open.empty();) {
+    const Expr e = open.back();
+    open.pop_back();
+    if (pool.is_constant(e) && std::isinf(pool.value(e))) return true;
+    if (seen.insert(e).second) std::ranges::copy(pool.operands(e), std::back_inserter(open));
+  }
+  return false;
+}
+
 }  // namespace
 
 void ExpressionReader::add_results(const Syntax& file) {
@@ -25,6 +36,8 @@ void ExpressionReader::add_results(const Syntax& file) {
 
 void ExpressionReader::add_result(const Syntax& result) {
   enter({});
+  const bool is_property = result.children.size() > 2;
+  const Temporarily named_plainly(in_san_result_, !is_property && !scope_.is_peps());
   Expr value = lower_definition(result[1]);
   const auto is_mixed = [&] { return pool_[value].reads_measure && pool_.reads_state(value); };
   if (is_mixed()) {  // Beside a measure, an earlier result stands for its mean.
@@ -36,11 +49,15 @@ void ExpressionReader::add_result(const Syntax& result) {
     throw InputError(result[1].place, "this mixes a measure with an expression of the state",
                      "put the state expression in mean(...)");
   }
-  if (result.children.size() > 2 && pool_.reads_state(value)) {
+  if (is_property && pool_.reads_state(value)) {
     throw InputError(result[1].place, "this depends on the state", "put it in S=? [...] or another operator");
   }
   const Expr formula =
       pool_.reads_state(value) ? network_.add_measure({.function = value, .place = result.place}) : value;
+  if (pool_.has_overflowed() && has_infinite_part(formula, pool_)) {
+    throw LimitError(result[1].place, fmt::format("a part of '{}' is too large for a double", result[0].text),
+                     "scale it, or work with its logarithm");
+  }
   if (!results_.add(result[0].text, {value, formula})) {
     throw InputError(result.place, fmt::format("there is already a result called '{}'", result[0].text));
   }
@@ -126,16 +143,14 @@ Measure ExpressionReader::lower_distribution(const Syntax& call) {
                      "for the law of a state, use --marginals, or a result such as 'st Q <= 20'");
   }
   if (call.children.size() == 2) return measure;
-  const Expr level = lower(call[2]);
-  measure.level = pool_.is_constant(level) ? pool_.value(level) : undefined;
+  measure.level = value_of(lower(call[2])).value_or(undefined);
   if (!(measure.level > 0 && measure.level < 1))
     throw InputError(call[2].place, "this must be a constant between 0 and 1", "the 99th percentile is 0.99");
   return measure;
 }
 
 double ExpressionReader::lower_time(const Syntax& syntax, double earliest, bool may_be_infinite) {
-  const Expr time = lower(syntax);
-  const double value = pool_.is_constant(time) ? pool_.value(time) : undefined;
+  const double value = value_of(lower(syntax)).value_or(undefined);
   if (!(value >= earliest && (value < infinity || may_be_infinite)) ||
       (network_.discrete && value != std::trunc(value))) {
     throw InputError(syntax.place, fmt::format("this must be a constant {}, and at least {}",

@@ -11,7 +11,8 @@ namespace {
 
 class NetworkBuilder {
  public:
-  NetworkBuilder(const Syntax& file, std::optional<Dialect> dialect) : file_(file) { scope_.dialect = dialect; }
+  NetworkBuilder(const Syntax& file, std::optional<Dialect> dialect, Watchdog& watchdog)
+      : file_(file), scope_{watchdog, dialect} {}
 
   Network build(std::span<const Syntax> overrides) && {
     const Syntax& network = *file_.find(Kind::network);
@@ -72,6 +73,7 @@ class NetworkBuilder {
     bool differ = false;
     int at = group.domain ? 0 : group.first;
     for (const int index : group.domain ? group.domain->indices() : std::vector{0}) {
+      scope_.watchdog.tick();
       if (!layout || differ) layout = lay_out(block, at, differ);
       scope_.members.push_back({&block, at++, layout});
       network_.automata.push_back({group.domain ? fmt::format("{}[{}]", name.text, index) : std::string(name.text),
@@ -107,9 +109,10 @@ class NetworkBuilder {
   }
 
   // A repeated `stt` adds arcs to the states that exist, and appends those that do not.
-  static void extend(Group& group, const Domain& domain, bool is_last, const Syntax& name) {
+  void extend(Group& group, const Domain& domain, bool is_last, const Syntax& name) const {
     for (const Range span : domain.spans()) {
       for (int index = span.first; index <= span.last; ++index) {
+        scope_.watchdog.tick();
         if (group.domain->offset_of(index)) continue;
         if (!is_last)
           throw InputError(name.place, fmt::format("the states called '{}' must be declared together", name.text));
@@ -207,13 +210,14 @@ class NetworkBuilder {
 
 }  // namespace
 
-Network build_san(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides) {
-  return NetworkBuilder(file, dialect).build(overrides);
+Network build_san(const Syntax& file, std::optional<Dialect> dialect, std::span<const Syntax> overrides,
+                  Watchdog& watchdog) {
+  return NetworkBuilder(file, dialect, watchdog).build(overrides);
 }
 
 std::vector<std::pair<std::string, double>> constants_of(const Syntax& file, std::optional<Dialect> dialect,
-                                                         std::span<const Syntax> overrides) {
-  return NetworkBuilder(file, dialect).constants(overrides);
+                                                         std::span<const Syntax> overrides, Watchdog& watchdog) {
+  return NetworkBuilder(file, dialect, watchdog).constants(overrides);
 }
 
 }  // namespace peps::text

@@ -110,7 +110,9 @@ struct EventFamily {
 };
 
 struct Scope {
+  Watchdog& watchdog;
   std::optional<Dialect> dialect;
+  bool is_prism = false;
   Table<const Syntax*> identifiers;  ///< Their right-hand sides.
   Table<Expr> variables;             ///< PRISM's.
   Table<Group> automata;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../peps/error.hpp"
+#include "../peps/resources.hpp"
 #include "model.hpp"
 
 namespace peps::text {
@@ -32,6 +33,7 @@ enum class Kind : std::uint8_t {
   span,         ///< [first, last?]
   array,        ///< [expression*]
   aggregate,    ///< [name, name, domain, expression]: the function, and then its index.
+  varied,       ///< [expression]: the value of the parameter that derivatives are taken for.
   // Declarations.
   file,
   dialect,     ///< [name]
@@ -101,13 +103,13 @@ struct Syntax {
 /// How deep parentheses, brackets, prefix operators and conditionals may nest.
 constexpr int max_nesting = 300;
 
-Syntax parse_san(Source source);
-Syntax parse_prism(Source source);
+Syntax parse_san(Source source, Watchdog& watchdog);
+Syntax parse_prism(Source source, Watchdog& watchdog);
 /// A file of definitions, formulas and properties.
-Syntax parse_properties(Source source);
+Syntax parse_properties(Source source, Watchdog& watchdog);
 
 /// `NAME = ...` as given on a command line, without the semicolon.
-Syntax parse_definition(Source source);
+Syntax parse_definition(Source source, Watchdog& watchdog);
 
 /// Nests each chain of operators as the dialect reads it. With none, refuses a chain that dialects read differently.
 void group_operators(Syntax& syntax, std::optional<Dialect> dialect);

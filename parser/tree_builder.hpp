@@ -23,6 +23,7 @@ struct TreeBuilder {
   std::span<const std::string> keywords;
   std::string_view equality;
   Advise advise;  ///< May be null.
+  Watchdog& watchdog;
   std::vector<Syntax> stack = {};
   int depth = 0;
   const char* end_of_token = source->text.data();
@@ -33,6 +34,7 @@ struct TreeBuilder {
 
   /// Makes the nodes from `mark` on the children of a new one.
   void close(Kind kind, std::size_t mark, const char* first, const char* last) {
+    watchdog.tick();
     const auto children = stack.begin() + static_cast<std::ptrdiff_t>(mark);
     Syntax node{kind, place(first), {first, last}, {std::move_iterator(children), std::move_iterator(stack.end())}};
     if (node.children.empty()) end_of_token = last;
@@ -155,10 +157,10 @@ inline const auto number =
 inline const auto end_of_statement = need(';', "';'");
 
 template <class Grammar>
-Syntax parse(Source source, const Grammar& grammar, std::span<const std::string> keywords, std::string_view equality,
-             Advise advise = nullptr) {
+Syntax parse(Source source, Watchdog& watchdog, const Grammar& grammar, std::span<const std::string> keywords,
+             std::string_view equality, Advise advise = nullptr) {
   if (source.text.starts_with("\uFEFF")) source.text.erase(0, 3);
-  TreeBuilder tree{std::make_shared<const Source>(std::move(source)), keywords, equality, advise};
+  TreeBuilder tree{std::make_shared<const Source>(std::move(source)), keywords, equality, advise, watchdog};
   const char* first = tree.source->text.data();
   x3::phrase_parse(first, first + tree.source->text.size(), x3::with<TreeBuilder>(std::ref(tree))[grammar], skipper);
   return std::move(tree.stack.at(0));

@@ -42,6 +42,8 @@ class Compiler {
 
   /// The rate at which one state is left.
   double exit_rate(const State& state);
+  /// Whether some move of a subchain compiled so far has a negative, infinite or undefined factor.
+  [[nodiscard]] bool saw_fault() const { return transitions_->saw_fault(); }
 
  private:
   double total_rate(const Steps& steps, int level, const State& state);

@@ -35,12 +35,6 @@ struct Sweep {
   double constant = 0;  ///< Added to every entry of b.
 };
 
-/// A vector held as the sum of two, for twice the precision. `low` may be empty.
-struct PreciseVector {
-  Vector high;
-  Vector low = {};
-};
-
 struct Descriptor {
   /// What one block takes from another: `coefficient` times a tile times the other's entries.
   struct Link {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 #include "error.hpp"
 
@@ -25,6 +26,12 @@ std::optional<Expr> neutral_of(Op op) {
 }
 
 }  // namespace
+
+Interval neighbourhood(double parameter) {
+  constexpr double relative_reach = 0x1p-30;
+  const double reach = relative_reach * (parameter == 0 ? 1 : std::abs(parameter));
+  return {parameter - reach, parameter + reach};
+}
 
 Expressions::Expressions() {
   constant(0);
@@ -68,14 +75,21 @@ Expr Expressions::variable(int automaton, int size) {
 
 Expr Expressions::measure(int index) { return intern({.op = Op::measure, .reads_measure = true, .index = index}, {}); }
 
+double Expressions::fold_constants(Op op, double a, double b) {
+  const double value = apply(op, a, b);
+  has_overflowed_ = has_overflowed_ || (std::isinf(value) && overflows({a, a}, {b, b}));
+  return value;
+}
+
 Expr Expressions::make(Op op, std::vector<Expr> operands) {
   if (is_fold(op)) return fold(op, operands);
+  if (op == Op::parameter) return parameter_.emplace(combine(op, operands));
   const Node first = (*this)[operands.front()];
   if (op == Op::select) {
     if (is_constant(operands[0]) || first.range.excludes_zero()) return operands[first.range.is_zero() ? 2 : 1];
     if (operands[1] == operands[2]) return operands[1];
   } else if (is_constant(operands.front()) && is_constant(operands.back())) {
-    return constant(apply(op, value(operands.front()), value(operands.back())));
+    return constant(fold_constants(op, value(operands.front()), value(operands.back())));
   } else if (first.whole && op >= Op::truncate && op <= Op::round) {
     return operands.front();
   }
@@ -136,7 +150,7 @@ Expr Expressions::fold(Op op, const std::vector<Expr>& operands) {
   std::vector<Expr> rest;
   const auto take = [&](Expr operand) {
     if (is_constant(operand) && (free || rest.empty())) {
-      known = known || logical ? apply(op, known.value_or(value(operand)), value(operand)) : value(operand);
+      known = known || logical ? fold_constants(op, known.value_or(value(operand)), value(operand)) : value(operand);
     } else if (operand != neutral_of(op)) {
       rest.push_back(operand);
     }
@@ -162,13 +176,19 @@ Expr Expressions::combine(Op op, std::span<const Expr> operands) {
     const Node& operand = (*this)[operands[i]];
     node.whole = node.whole && (operand.whole || (op == Op::select && i == 0));
     node.reads_measure = node.reads_measure || operand.reads_measure;
+    node.reads_parameter = node.reads_parameter || operand.reads_parameter;
     node.depth = std::max(node.depth, operand.depth + 1);
     node.first_variable = std::min(node.first_variable, operand.first_variable);
     node.last_variable = std::max(node.last_variable, operand.last_variable);
     if (op != Op::select && (i > 0 || is_unary(op))) node.range = apply(op, node.range, operand.range);
   }
   if (op == Op::select) node.range = hull((*this)[operands[1]].range, (*this)[operands[2]].range);
-  if (node.range.is_point()) return constant(node.range.low);
+  if (op == Op::parameter) std::tie(node.reads_parameter, node.range) = std::pair(true, neighbourhood(node.range.low));
+  // A parameter's effect on a sum, say, may be too small to show in its range.
+  if (node.range.is_point() && (!node.reads_parameter || makes_whole(op))) {
+    has_overflowed_ = has_overflowed_ || std::isinf(node.range.low);
+    return constant(node.range.low);
+  }
   if (node.depth > max_depth) throw InputError(fmt::format("an expression is more than {} operators deep", max_depth));
   node.whole = (node.whole || makes_whole(op)) && node.range.magnitude() < largest_whole;
   return intern(node, operands);

@@ -25,6 +25,9 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+/// The values near a parameter's own. What is constant all over them does not depend on it.
+Interval neighbourhood(double parameter);
+
 /// Building an expression simplifies it, but never changes the double that it evaluates to.
 class Expressions {
  public:
@@ -35,6 +38,7 @@ class Expressions {
     Op op = Op::constant;
     bool whole = false;  ///< Always a whole number, small enough for sums to be exact in any order.
     bool reads_measure = false;
+    bool reads_parameter = false;
     int depth = 0;
     int index = 0;  ///< Of a variable or a measure.
     int first_variable = no_variable;
@@ -83,6 +87,10 @@ class Expressions {
   [[nodiscard]] bool commutes(Expr e) const;
   /// If `e` is an automaton's position plus a whole constant, that constant.
   [[nodiscard]] std::optional<int> shift_of(Expr e, int automaton) const;
+  /// The one that derivatives are taken for, if any expression has read it.
+  [[nodiscard]] std::optional<Expr> parameter() const { return parameter_; }
+  /// Whether some constant that was folded is infinite only for being too large for a double.
+  [[nodiscard]] bool has_overflowed() const { return has_overflowed_; }
   /// Of a constant.
   [[nodiscard]] double value(Expr e) const { return (*this)[e].range.low; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
@@ -90,6 +98,7 @@ class Expressions {
 
  private:
   Expr intern(Node node, std::span<const Expr> operands);
+  double fold_constants(Op op, double a, double b);
   Expr fold(Op op, const std::vector<Expr>& operands);
   Expr combine(Op op, std::span<const Expr> operands);
   std::optional<Expr> gather_truths(const std::vector<Expr>& factors);
@@ -99,6 +108,8 @@ class Expressions {
   std::vector<Expr> operands_;
   InternTable table_;
   Memo<2, Expr> bound_;
+  std::optional<Expr> parameter_;
+  bool has_overflowed_ = false;
 };
 
 }  // namespace peps

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "differentiation.hpp"
+#include "tangent.hpp"
 #include "transitions.hpp"
 
 namespace peps {
@@ -73,6 +75,7 @@ class SlotSum {
   Rounded total() {
     return choose(0, [&](int state) { return slots_->start(0, state); });
   }
+  [[nodiscard]] bool saw_fault() const { return slots_->saw_fault(); }
 
  private:
   Rounded of(Term term, int level) {
@@ -105,6 +108,21 @@ class SlotSum {
   Memo<1, Rounded> known_;
 };
 
+// The sum is of numbers, so how it varies with a parameter is added to it, to first order.
+Rounded slotted_rate(const Network& network, int event, std::span<const TangentTerm> tangent, Expressions& pool) {
+  Rounded rate = SlotSum(network, event, pool).total();
+  if (tangent.empty()) return rate;
+  std::vector<Expr> terms;
+  for (const auto& [coefficient, other] : tangent) {
+    SlotSum sum(other, event, pool);
+    const Expr share = sum.total().value;
+    terms.push_back(pool.make(Op::multiply, {pool.constant(sum.saw_fault() ? undefined : coefficient), share}));
+  }
+  const Expr change = pool.plus(pool.parameter().value(), -parameter_of(pool));
+  rate.value = pool.make(Op::add, {rate.value, pool.make(Op::multiply, {change, pool.make(Op::add, terms)})});
+  return rate;
+}
+
 }  // namespace
 
 std::optional<Confinement> confinement_of(const Event& event, const Network& network) {
@@ -130,10 +148,11 @@ Expr firing_rate(const Event& event, const Network& network, Expressions& pool) 
 Measure firing_rate(const Network& network, std::span<const int> events, Expressions& pool) {
   std::vector<Expr> rates;
   int roundings = 0;
+  const std::vector<TangentTerm> tangent = network.discrete ? tangent_of(network) : std::vector<TangentTerm>();
   std::map<int, RangeSum> confined;  // By automaton. Each state then evaluates only its own events.
   for (const int event : events) {
     if (network.events[event].participants.empty()) continue;
-    const Rounded rate = network.discrete ? SlotSum(network, event, pool).total()
+    const Rounded rate = network.discrete ? slotted_rate(network, event, tangent, pool)
                                           : continuous_rate(network, network.events[event], pool);
     roundings = std::max(roundings, rate.roundings);
     constexpr std::size_t many = 128;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <cmath>
 #include <map>
 
 #include "combinations.hpp"
@@ -16,6 +17,14 @@ namespace {
 struct Choice {
   int target;
   Expr weight;
+
+  bool operator==(const Choice&) const = default;
+};
+
+// The replicas of a crowd that have the same choices, whichever states they are in.
+struct Cohort {
+  std::vector<Choice> choices;
+  Expr size;
 };
 
 std::vector<Expr> expressions_of(const Participant& participant) {
@@ -170,6 +179,7 @@ class EventLumper {
   }
 
   void add_event(Event event, std::span<const int> states, std::span<const Choice> taken) {
+    plan_.watchdog.tick();
     struct Change {
       int leaving = 0;
       int arriving = 0;
@@ -204,25 +214,54 @@ class EventLumper {
     plan_.to.events.push_back(std::move(event));
   }
 
-  // Of the replicas `left` in a state, those that take each arc but the last are chosen in turn, and the rest take the
-  // last. There is one lumped arc for each set of such numbers.
+  std::vector<Cohort> cohorts_of(const Participant& model, const std::vector<Expr>& left) {
+    std::vector<Cohort> cohorts;
+    for (int state = 0; state < std::ssize(left); ++state) {
+      std::vector<Choice> choices =
+          choices_of(model, state, [&](Expr e) { return base_.bind_stray(base_.rewrite(e).e, state); });
+      const auto same = std::ranges::find(cohorts, choices, &Cohort::choices);
+      if (same == cohorts.end()) {
+        cohorts.push_back({std::move(choices), left[state]});
+      } else {
+        same->size = pool_.make(Op::add, {same->size, left[state]});
+      }
+    }
+    return cohorts;
+  }
+
+  // Every arc of a crowd is followed from every count, as a long expression. Without lumping, a move is one product of
+  // numbers, and there are at most so many for each state of the other automata.
+  [[nodiscard]] bool is_worth_listing(const Participant& model, double arcs, double choices) const {
+    constexpr double most_arcs = 1e6;
+    constexpr double always_cheap = 1e6;
+    constexpr double moves_per_factor = 30;
+    const ReplicaGroup& group = plan_.group_of(model.automaton);
+    const double cost = moves_per_factor * arcs * choices * group.states;
+    double moves = 0;
+    for (const Arc& arc : model.arcs) moves += arc.from.size();
+    double unlumped = std::pow(moves / group.states, group.replicas);
+    for (const Automaton& automaton : plan_.from.automata) unlumped *= automaton.size;
+    return arcs <= most_arcs && cost <= std::max(always_cheap, unlumped);
+  }
+
+  // Of the replicas of a cohort, those that take each arc but the last are chosen in turn, and the rest take the last.
+  // There is one lumped arc for each set of such numbers.
   Participant move_crowd(const Participant& model, const std::vector<Expr>& left,
                          const std::vector<std::vector<Expr>>& arrivals, int& roundings) {
-    constexpr double most_arcs = 1e6;
     const ReplicaGroup& group = plan_.group_of(model.automaton);
-    std::vector<std::vector<Choice>> choices;
+    const std::vector<Cohort> cohorts = cohorts_of(model, left);
     int branches = 0;
-    for (int state = 0; state < group.states; ++state) {
-      choices.push_back(choices_of(model, state, [&](Expr e) { return base_.bind_stray(base_.rewrite(e).e, state); }));
-      branches += std::max(0, static_cast<int>(choices.back().size()) - 1);
-      for (const Choice& choice : choices.back())
-        roundings += choice.weight != Expr::one || choices.back().size() > 1 ? 8 : 0;
+    for (const auto& [choices, size] : cohorts) {
+      branches += std::max(0, static_cast<int>(choices.size()) - 1);
+      for (const Choice& choice : choices) roundings += choice.weight != Expr::one || choices.size() > 1 ? 8 : 0;
     }
-    if (apply(Op::choose, group.replicas + branches, branches) > most_arcs) throw Uncountable{model.automaton};
+    const double arcs = apply(Op::choose, group.replicas + branches, branches);
+    if (!is_worth_listing(model, arcs, static_cast<double>(branches + cohorts.size())))
+      throw Uncountable{model.automaton};
     Participant party{group.first_counter};
     std::vector<int> numbers(branches);
     for (int total = 0;;) {
-      party.arcs.push_back(crowd_arc(group, choices, numbers, left, arrivals));
+      party.arcs.push_back(crowd_arc(group, cohorts, numbers, arrivals));
       std::size_t carry = 0;
       for (; carry < numbers.size() && total == group.replicas; ++carry) total -= std::exchange(numbers[carry], 0);
       if (carry == numbers.size()) return party;
@@ -231,19 +270,21 @@ class EventLumper {
     }
   }
 
-  Arc crowd_arc(const ReplicaGroup& group, const std::vector<std::vector<Choice>>& choices,
-                std::span<const int> numbers, std::vector<Expr> left, std::vector<std::vector<Expr>> arrivals) {
+  Arc crowd_arc(const ReplicaGroup& group, std::span<const Cohort> cohorts, std::span<const int> numbers,
+                std::vector<std::vector<Expr>> arrivals) {
     std::vector<Expr> conditions;
     std::vector<Expr> factors;
-    for (int state = 0; state < group.states; ++state) {
-      if (choices[state].empty()) conditions.push_back(pool_.negation(left[state]));
-      for (const Choice& choice : choices[state]) {
-        Expr takers = left[state];
-        if (&choice != &choices[state].back()) {
+    for (const auto& [choices, size] : cohorts) {
+      Expr left = size;
+      if (choices.empty()) conditions.push_back(pool_.negation(left));
+      for (const Choice& choice : choices) {
+        plan_.watchdog.tick();
+        Expr takers = left;
+        if (&choice != &choices.back()) {
           takers = pool_.constant(numbers.front());
-          conditions.push_back(pool_.make(Op::less_equal, {takers, left[state]}));
-          factors.push_back(pool_.make(Op::choose, {left[state], takers}));
-          left[state] = pool_.plus(left[state], -numbers.front());
+          conditions.push_back(pool_.make(Op::less_equal, {takers, left}));
+          factors.push_back(pool_.make(Op::choose, {left, takers}));
+          left = pool_.plus(left, -numbers.front());
           numbers = numbers.subspan(1);
         }
         factors.push_back(power(choice.weight, takers));

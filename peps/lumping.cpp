@@ -60,7 +60,7 @@ class Lumper {
   // With `start`, the network's one start state, replicas need not start alike; then results cannot be averaged over
   // them, and must be symmetric themselves.
   Lumper(const Network& network, const Resources& resources, std::optional<State> start = {})
-      : network_(network), resources_(resources), start_(std::move(start)) {
+      : network_(network), watchdog_(resources, "lumping"), start_(std::move(start)) {
     if (network.claim) keep(network.claim->holds, network.claim->place, "the reachability claim");
     if (network.start && !start_) keep(network.start->holds, network.start->place, "the start");
     for (const Measure& measure : network.measures) {
@@ -72,8 +72,7 @@ class Lumper {
   // Each attempt that fails sets a group aside, or splits groups by a result.
   Lumping run() {
     for (;;) {
-      resources_.report("lumping");
-      Symmetry symmetry(network_, invariants_);
+      Symmetry symmetry(network_, invariants_, watchdog_);
       groups_ = symmetry.classes();
       std::erase_if(groups_, [&](const std::vector<int>& members) {
         return set_aside_.contains(members[0]) ||
@@ -163,11 +162,12 @@ class Lumper {
     lumped.name = network_.name;
     lumped.warnings = network_.warnings;
     lay_out(lumped);
-    const Regrouping plan{network_, lumped, slots_, groups_};
+    const Regrouping plan{network_, lumped, slots_, groups_, watchdog_};
     Counter counter(plan);
     Averager average(plan, counter);
     measure_in_hand_ = nullptr;
     for (const Event& event : network_.events) {
+      watchdog_.tick();
       try {
         lump_event(event, plan, counter);
       } catch (const Uncountable&) {
@@ -257,7 +257,8 @@ class Lumper {
             event != nullptr ? Cause{event->place, fmt::format("event '{}'", event->name)} : causes_[obstacle->index];
         cause.what += " tells them apart";
       } else if (const auto aside = set_aside_.find(second); aside != set_aside_.end()) {
-        cause = {aside->second.place, aside->second.what + " uses them in a way that counts cannot express exactly"};
+        cause = {aside->second.place,
+                 aside->second.what + " uses them in a way that counts cannot express exactly, or at a lower cost"};
       }
       notes.push_back(diagnostic(cause.place, "note",
                                  fmt::format("{} and {} are not lumped together: {}", a.name, b.name, cause.what)));
@@ -266,7 +267,7 @@ class Lumper {
   }
 
   const Network& network_;
-  const Resources& resources_;
+  Watchdog watchdog_;
   std::optional<State> start_;
   std::vector<Invariant> invariants_;
   std::vector<Cause> causes_;  // By invariant.
@@ -290,7 +291,9 @@ Lumping lump(const Network& network, const Resources& resources) {
 
   // The start may have split groups that no result tells apart. The split network still counts the states.
   const Network& split = by_start.network ? *by_start.network : network;
-  if (Symmetry(network, {}).classes() == Symmetry(network, {{{network.start->holds}}}).classes()) return by_start;
+  Watchdog watchdog(resources, "lumping");
+  if (Symmetry(network, {}, watchdog).classes() == Symmetry(network, {{{network.start->holds}}}, watchdog).classes())
+    return by_start;
   const StateSpace space(split, resources);
   if (space.diagram().count(space.start()) != 1) return by_start;
   const State first = space.diagram().unrank(space.start(), 0);

@@ -62,7 +62,7 @@ struct Event {
   std::optional<int> priority = {};  ///< In discrete time. The lowest goes first; those with none go last.
   int roundings = 0;                 ///< How many roundings part its factors from the exact ones that they stand for.
   /// In place of a rate. It runs while the event has a move, and starts afresh once that has fired or been disabled.
-  /// The weights only choose among the moves.
+  /// The weights only choose among the moves. `rate` is then 1, and only says how its pace varies with a parameter.
   std::optional<Law> delay = {};
   std::uint64_t tags = 0;  ///< A bit for each set of events whose firings some measure counts.
 };
@@ -90,7 +90,8 @@ struct Measure {
   std::uint64_t counted =
       0;  ///< A tag. Other than in a sojourn, each end of a delay with it adds 1 to the integral of `function`.
   std::uint64_t leaving = 0;
-  bool needs_time = false;  ///< It has no meaning in the long run.
+  bool is_complement = false;  ///< Of `reach`: the probability that it does not.
+  bool needs_time = false;     ///< It has no meaning in the long run.
   Place place = {};
 };
 

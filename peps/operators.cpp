@@ -45,6 +45,7 @@ auto with_definition(Op op, const Use& use) {
     case Op::less: return use([](double a, double b) { return truth(a < b); });
     case Op::less_equal: return use([](double a, double b) { return truth(a <= b); });
     case Op::negate: return use([](double a, double) { return -a; });
+    case Op::parameter: return use([](double a, double) { return a; });
     case Op::truncate: return use([](double a, double) { return std::trunc(a); });
     case Op::floor: return use([](double a, double) { return std::floor(a); });
     case Op::ceil: return use([](double a, double) { return std::ceil(a); });
@@ -151,8 +152,14 @@ Enclosure apply(Op op, const Enclosure& a, const Enclosure& b) {
   const Interval range = apply(op, static_cast<const Interval&>(a), static_cast<const Interval&>(b));
   const bool rounds = op == Op::add || op == Op::multiply || op == Op::divide || op == Op::sqrt;
   const bool exactly_zero = range.is_zero() && (a.is_zero() || b.is_zero());
-  if (exactly_zero || (range.is_point() && std::isinf(range.low))) return {range};
+  const bool is_infinite = range.is_point() && std::isinf(range.low);
+  if (exactly_zero || (is_infinite && !overflows(a, b))) return {range};
   return {widened(range, is_transcendental(op) ? library_ulps : static_cast<int>(rounds))};
+}
+
+bool overflows(const Interval& a, const Interval& b) {
+  const auto is_pole = [](const Interval& x) { return x.is_zero() || (x.is_point() && std::isinf(x.low)); };
+  return !is_pole(a) && !is_pole(b);
 }
 
 Interval hull(const Interval& a, const Interval& b) {

@@ -34,6 +34,7 @@ enum class Op : std::uint8_t {
   less_equal,
   // One operand.
   negate,
+  parameter,  ///< Of a constant: that constant, marked as the one that derivatives are taken for.
   truncate,
   floor,
   ceil,
@@ -84,6 +85,9 @@ double apply(Op op, double a, double b);
 Lanes apply(Op op, const Lanes& a, const Lanes& b);
 Interval apply(Op op, const Interval& a, const Interval& b);
 Enclosure apply(Op op, const Enclosure& a, const Enclosure& b);
+
+/// Whether an infinite value of an operator on these is only too large for a double: neither is zero or infinite.
+bool overflows(const Interval& a, const Interval& b);
 
 /// The smallest interval that holds both.
 Interval hull(const Interval& a, const Interval& b);

@@ -34,7 +34,8 @@ class Expander {
     std::vector<std::pair<int, Expr>> delayed;  // With the sum of each one's weights, before any clock joins it.
     for (int index = 0; index < std::ssize(network_.events); ++index) {
       if (network_.events[index].delay)
-        delayed.emplace_back(index, firing_rate(network_.events[index], network_, pool_));
+        delayed.emplace_back(index,
+                             firing_rate({.participants = network_.events[index].participants}, network_, pool_));
     }
     std::vector<bool> needs_resets;
     for (const auto& [index, weight] : delayed) needs_resets.push_back(may_be_disabled(index));
@@ -114,9 +115,10 @@ class Expander {
     if (event.participants.empty()) return;
     // Routing factors choose among the arcs, and do not change the delay.
     const bool is_unit = pool_[weight].whole && pool_[weight].range.low >= 0 && pool_[weight].range.high <= 1;
+    const Expr pace = event.rate;
     if (!is_unit)
-      event.rate = pool_.make(Op::select,
-                              {weight, pool_.make(Op::divide, {Expr::one, pool_.make(Op::abs, {weight})}), Expr::zero});
+      event.rate =
+          pool_.make(Op::select, {weight, pool_.make(Op::divide, {pace, pool_.make(Op::abs, {weight})}), Expr::zero});
     const auto size = static_cast<int>(phases.size());
     if (size == 1) {
       event.rate = pool_.make(Op::multiply, {event.rate, pool_.constant(phases[0].ending)});
@@ -144,7 +146,8 @@ class Expander {
     }
     event.participants.push_back(std::move(ending));
     const Expr is_enabled = pool_.truth(weight);
-    network_.events.push_back({"a phase of " + event.name, is_enabled, {std::move(going_on)}, event.place});
+    network_.events.push_back(
+        {"a phase of " + event.name, pool_.make(Op::multiply, {pace, is_enabled}), {std::move(going_on)}, event.place});
     std::set<int> enablers;
     for (const int automaton : needs_resets ? automata_read(pool_, weight) : std::vector<int>()) {
       for (const Mover mover : movers_[automaton]) enablers.insert(mover.event);

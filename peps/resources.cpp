@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
-#include <tbb/global_control.h>
 #include <tbb/info.h>
-#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,14 +56,18 @@ double processor_quota(const fs::path& folder) {
 }
 
 double memory_quota(const fs::path& folder) {
-  return std::min(read_number(folder / "memory.max"), read_number(folder / "memory.limit_in_bytes"));
+  // Past `memory.high` a process is not killed, but is slowed to a crawl.
+  return std::min({read_number(folder / "memory.max"), read_number(folder / "memory.high"),
+                   read_number(folder / "memory.limit_in_bytes")});
+}
+
+double resident_memory() {
+  const double pages = read_number("/proc/self/statm", 1);
+  return pages < unlimited ? pages * static_cast<double>(sysconf(_SC_PAGESIZE)) : 0;
 }
 
 // What the process may still take. Its libraries, threads and page tables need a little too.
-double unused_memory() {
-  const double pages = read_number("/proc/self/statm", 1);
-  return 0.98 * available_memory() - (pages < unlimited ? pages * static_cast<double>(sysconf(_SC_PAGESIZE)) : 0);
-}
+double unused_memory() { return 0.98 * available_memory() - resident_memory(); }
 
 }  // namespace
 
@@ -109,13 +111,16 @@ double Resources::spare(double held) const {
   return std::min(memory - held, unused - std::min(0.15 * unused, 0x1p27));
 }
 
-void Resources::run(const std::function<void()>& job) const {
-  if (threads < 1 || threads > max_threads)
-    throw InputError(fmt::format("the number of threads must be from 1 to {}", max_threads));
-  std::optional<tbb::global_control> beyond_the_cores;
-  if (threads > tbb::info::default_concurrency())
-    beyond_the_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
-  tbb::task_arena(threads).execute(job);
+void Watchdog::require(double more) const { resources_.require_growing(bytes() + more, stage_); }
+
+void Watchdog::check() {
+  resources_.report(stage_);
+  const double resident = resident_memory();
+  if (!resident_at_first_) resident_at_first_ = resident;
+  grown_ = std::max(0.0, resident - *resident_at_first_);
+  if (bytes() > resources_.memory)
+    throw LimitError(fmt::format("{} would need more than the {} of memory", stage_, format_bytes(resources_.memory)));
+  require(0);
 }
 
 double parse_bytes(std::string_view text) {

@@ -14,8 +14,10 @@ Expr Substitution::operator()(Expr e) {
   return known_[e] = std::ranges::equal(operands, pool_.operands(e)) ? e : pool_.make(pool_[e].op, std::move(operands));
 }
 
-void Substitution::apply_to(Network& network) {
-  const auto rewrite = [&](auto&... expressions) { ((expressions = (*this)(expressions)), ...); };
+void Substitution::apply_to(Network& network) { rewrite_expressions(network, std::ref(*this)); }
+
+void rewrite_expressions(Network& network, const std::function<Expr(Expr)>& replace) {
+  const auto rewrite = [&](auto&... expressions) { ((expressions = replace(expressions)), ...); };
   for (Event& event : network.events) {
     rewrite(event.rate);
     for (Participant& party : event.participants) {

@@ -25,6 +25,9 @@ class Substitution {
   std::unordered_map<Expr, Expr> known_;
 };
 
+/// Replaces each expression of a network that may read the state.
+void rewrite_expressions(Network& network, const std::function<Expr(Expr)>& replace);
+
 /// Keeps these automata, in this order. Nothing may mention the others, and a group's counters must stay together.
 Network reorder(Network network, std::span<const int> order);
 

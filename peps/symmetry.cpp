@@ -32,8 +32,8 @@ std::uint64_t spread(std::uint64_t a, std::uint64_t b, std::uint64_t c = 0) {
 
 }  // namespace
 
-Symmetry::Symmetry(const Network& network, std::span<const Invariant> invariants)
-    : network_(network), node_of_(network.expressions.size(), absent) {
+Symmetry::Symmetry(const Network& network, std::span<const Invariant> invariants, Watchdog& watchdog)
+    : network_(network), watchdog_(watchdog), node_of_(network.expressions.size(), absent) {
   for (const Automaton& each : network.automata)
     nodes_.push_back({static_cast<std::uint64_t>(each.size), automaton, false});
   table_.reserve(4 * network.events.size() + network.expressions.size());
@@ -47,6 +47,7 @@ Symmetry::Symmetry(const Network& network, std::span<const Invariant> invariants
 }
 
 std::optional<std::uint32_t> Symmetry::find(const Node& node, std::span<std::uint32_t> children, bool adds) {
+  watchdog_.tick();
   if (node.is_bag) std::ranges::sort(children);
   Hasher hasher;
   hasher.add(node.label, node.kind);

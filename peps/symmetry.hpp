@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "network.hpp"
+#include "resources.hpp"
 
 namespace peps {
 
@@ -27,7 +28,7 @@ class Symmetry {
     int index;  ///< Among the network's events, or else among the invariants.
   };
 
-  Symmetry(const Network& network, std::span<const Invariant> invariants);
+  Symmetry(const Network& network, std::span<const Invariant> invariants, Watchdog& watchdog);
 
   /// Classes of two or more twins, each in order.
   std::vector<std::vector<int>> classes();
@@ -61,6 +62,7 @@ class Symmetry {
   std::optional<std::uint32_t> first_casualty(int a, int b);
 
   const Network& network_;
+  Watchdog& watchdog_;
   std::vector<Node> nodes_;  // The automata come first.
   std::vector<std::uint32_t> children_;
   InternTable table_;

@@ -126,6 +126,25 @@ Vector copy_of(const Vector& a) {
   combine(copy, {{1, &a}});
   return copy;
 }
+void add_precisely(PreciseVector& x, const Vector& d) {
+  if (x.low.size() == 0) x.low = Vector(d.size());
+  for_each_chunk(d.size(), [&](Chunk chunk) {
+    for (std::size_t i = chunk.first; i < chunk.last; ++i) {
+      CompensatedSum first{x.high[i], x.low[i]};
+      first += d[i];
+      CompensatedSum second{first.high, 0};
+      second += first.low;
+      x.high[i] = second.high;
+      x.low[i] = second.low;
+    }
+  });
+}
+
+double spread(const Vector& a) {
+  const Weighing squares = weigh(a, a);
+  return std::isfinite(squares.magnitude) ? squares.most - squares.least : NAN;
+}
+
 double norm(const Vector& a) {
   return reduce_chunks(a.size(), [&](Chunk chunk) { return HWY_DYNAMIC_DISPATCH(norm_chunk)(chunk, a); });
 }

@@ -49,6 +49,12 @@ class Vector {
   std::size_t size_ = 0;
 };
 
+/// A vector held as the sum of two, for twice the precision. `low` may be empty.
+struct PreciseVector {
+  Vector high;
+  Vector low = {};
+};
+
 /// A stretch of entries small enough that several operations on it share one trip to memory.
 struct Chunk {
   static constexpr std::size_t longest = 1024;
@@ -148,9 +154,13 @@ void combine(Vector& out, std::initializer_list<Scaled> terms);
 double dot(const Vector& a, const Vector& b);
 double sum(const Vector& a);
 Vector copy_of(const Vector& a);
+/// x += d, in twice the precision.
+void add_precisely(PreciseVector& x, const Vector& d);
 Weighing weigh(const Vector& p, const Vector& f);
 /// The sum of the entries' magnitudes.
 double norm(const Vector& a);
+/// The greatest entry less the least; undefined if any entry is, or is huge.
+double spread(const Vector& a);
 
 /// The dot products of `w` with each of `basis`, in one pass.
 template <class Basis>

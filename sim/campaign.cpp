@@ -20,7 +20,10 @@ Campaign::Campaign(Network network, std::span<const double> times, const SampleO
       times_(times),
       used_(network.measures_of(network.queries)),
       survey_(survey_of(network, used_)),
-      plan_(std::move(network), survey_.watched(), options.resources) {}
+      plan_(std::move(network), survey_.watched(), options.resources) {
+  require_room_for_results(network_, times.size(), options.resources,
+                           Tally::bytes_per_column(options.resources.threads) + 2 * sizeof(Checkpoint));
+}
 
 bool Campaign::needs_long_run(const Measure& measure) const {
   return measure.kind == Measure::Kind::sojourn ||
@@ -71,12 +74,10 @@ void Campaign::add_drift(std::size_t probe, std::size_t column) {
 }
 
 void Campaign::restart(double horizon) {
-  constexpr double most_kept = 1 << 23;
-  double seen = 0;
-  for (const auto& [probe, trajectories] : std::exchange(pools_, {})) {
-    for (const Observations& each : trajectories) seen += survey_.probes[probe].level > 0 ? each.count : 0;
-  }
-  survey_.kept_share = seen > 0 ? std::min(1.0, most_kept / (seen * horizon / horizon_)) : 1;
+  sojourns_each_ =
+      horizon_ > 0 && tally_ ? sojourns_seen() / static_cast<double>(tally_->count()) * horizon / horizon_ : 0;
+  pools_.clear();
+  survey_.kept_share = 1;
   horizon_ = horizon;
   steps_ = 0;
   rows_.clear();
@@ -96,11 +97,46 @@ void Campaign::restart(double horizon) {
   tally_.emplace(ranges_);
 }
 
+double Campaign::sojourns_seen() const {
+  double seen = 0;
+  for (const auto& [probe, trajectories] : pools_) {
+    if (survey_.probes[probe].kind != Measure::Kind::sojourn || survey_.probes[probe].level == 0) continue;
+    for (const Observations& each : trajectories) seen += each.count;
+  }
+  return seen;
+}
+
+// Each sojourn is kept with the same probability, which falls as more are expected.
+void Campaign::thin(double expected) {
+  constexpr double most_kept = 1 << 23;
+  constexpr double bytes_per_value = 32;  // With room to grow, and a copy to sort.
+  const double share = std::min(most_kept, options_.resources.memory / bytes_per_value) / expected;
+  if (!(share < survey_.kept_share)) return;
+  const double surviving = share / std::exchange(survey_.kept_share, share);
+  for (auto& [probe, trajectories] : pools_) {
+    if (survey_.probes[probe].kind != Measure::Kind::sojourn) continue;
+    for (std::uint64_t number = 0; Observations & each : trajectories) {
+      std::erase_if(each.kept, [&](double) { return Hasher().add(share, number++).value() >= surviving * 0x1p32; });
+      each.kept.shrink_to_fit();
+    }
+  }
+}
+
+// A few trajectories go first, to show how many sojourns each has.
 void Campaign::extend(std::uint64_t total) {
+  constexpr std::uint64_t few = 64;
+  if (!pools_.empty() && tally_.value().count() == 0 && total > few) run_trajectories(few);
+  run_trajectories(total);
+  if (!pools_.empty()) pool();
+}
+
+void Campaign::run_trajectories(std::uint64_t total) {
   const std::size_t width = ranges_.size();
+  if (tally_.value().count() > 0) sojourns_each_ = sojourns_seen() / static_cast<double>(tally_->count());
+  thin(sojourns_each_ * static_cast<double>(total));
   if (!pools_.empty()) {
     options_.resources.require(
-        static_cast<double>(total * (width * sizeof(double) + 2 * pools_.size() * sizeof(Observations))),
+        static_cast<double>(total * (width * sizeof(double) + 3 * pools_.size() * sizeof(Observations))),
         "the percentiles");
     rows_.resize(total * width);
   }
@@ -120,7 +156,6 @@ void Campaign::extend(std::uint64_t total) {
     if (!pools_.empty()) std::ranges::copy(rows, &rows_[first * width]);
   };
   tally_.value().extend(total, std::clamp<std::uint64_t>(total / 1024, 1, 256), pulse_, draw);
-  if (!pools_.empty()) pool();
 }
 
 void Campaign::pool() {
@@ -152,6 +187,7 @@ std::vector<Solution> Campaign::solutions() const {
   std::vector<Solution> solutions;
   std::vector<std::size_t> column_of(network_.measures.size());
   for (std::size_t column = 0; const double time : times_) {
+    pulse_.beat();
     for (const int measure : used_) column_of[measure] = column++;
     solutions.push_back({.time = time < infinity ? std::optional(time) : std::nullopt,
                          .is_long_run = network_.is_long_run(time),

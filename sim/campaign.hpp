@@ -37,6 +37,9 @@ class Campaign {
   Interval add_checkpoints(std::size_t probe, double time, std::size_t column);
   void add_drift(std::size_t probe, std::size_t column);
   void integrate(std::size_t probe, std::size_t column, double from, double until, double scale);
+  [[nodiscard]] double sojourns_seen() const;
+  void thin(double expected);
+  void run_trajectories(std::uint64_t total);
   void pool();
 
   const SampleOptions& options_;
@@ -47,6 +50,7 @@ class Campaign {
   const Network& network_ = plan_.network;
   Pulse pulse_{options_.resources, "simulating"};
   double horizon_ = 0;
+  double sojourns_each_ = 0;           // That a trajectory is expected to give to percentiles.
   std::vector<Interval> ranges_;       // By column: each probe at each time, and then the drifts.
   std::vector<std::size_t> drifting_;  // The probe of each drift.
   std::optional<Tally> tally_;

@@ -15,6 +15,7 @@ Tally::Tally(const std::vector<Interval>& ranges) : sums_(groups * ranges.size()
 void Tally::extend(std::uint64_t total, std::uint64_t run, Pulse& pulse, const Draw& draw) {
   constexpr std::uint64_t held_values = 1U << 20U;
   const std::size_t width = columns_.size();
+  run = std::min(run, std::max<std::uint64_t>(held_values / (width + 1), 1));
   const std::uint64_t runs =
       std::max<std::uint64_t>(held_values / (run * width + 1), tbb::this_task_arena::max_concurrency());
   std::vector<double> rows;

@@ -18,6 +18,9 @@ class Tally {
   /// `ranges` has what each column could be. It is used only for one that never varies.
   explicit Tally(const std::vector<Interval>& ranges);
 
+  /// With the rows that threads hold at once.
+  static double bytes_per_column(int threads) { return sizeof(Column) + sizeof(double) * (groups + 1.0 * threads); }
+
   /// Draws until there are `total` samples, in runs of at most `run`. The sums do not depend on the threads.
   void extend(std::uint64_t total, std::uint64_t run, Pulse& pulse, const Draw& draw);
   void add(std::span<const double> row);

@@ -173,7 +173,7 @@ Aggregation::Aggregation(const Descriptor& q, Vector& p, const Resources& resour
   // Then groups merge until factoring their chain costs some dozens of sweeps, and solving it less than one.
   for (const double budget = q.transitions + 1e5;;) {
     if (static_cast<double>(coarse.values.size()) <= budget / 16) {
-      plan_ = plan_elimination(coarse);
+      plan_ = plan_elimination(coarse, resources);
       if (plan_.operations <= 8 * budget && plan_.fill <= budget / 8) break;
     }
     const std::vector<int> each = singletons(traffic.size());

@@ -20,24 +20,23 @@ Arrangement::Arrangement(const Network& written, Use use, const SolveOptions& op
     lumping_ = lump(written, options.resources);
   }
   const Network& network = lumping_.network ? *lumping_.network : written;
-  int first = 0;
   if (options.distribution) {
     // Users see its states, which stay in their order.
   } else if (recall != nullptr && recall->rotations.contains(shape_of(network))) {
-    first = recall->rotations[shape_of(network)];
+    first_ = recall->rotations[shape_of(network)];
   } else {
     {
       const Stopwatch stopwatch(effort.compile_seconds);
-      first = easiest_rotation(network, options.resources);
+      first_ = easiest_rotation(network, options.resources);
     }
-    if (first == 0) {
+    if (first_ == 0) {
       Workbench& unrotated = bench_.emplace(network, options, effort, recall);
       const Stopwatch stopwatch(effort.compile_seconds);
-      first = best_rotation(unrotated.space(), use, options.resources);
+      first_ = best_rotation(unrotated.space(), use, options.resources);
     }
-    if (recall != nullptr) recall->rotations[shape_of(network)] = first;
+    if (recall != nullptr) recall->rotations[shape_of(network)] = first_;
   }
-  if (first > 0) rotated_ = rotate(network, first);
+  if (first_ > 0) rotated_ = rotate(network, first_);
   if (rotated_ || !bench_) bench_.emplace(rotated_ ? *rotated_ : network, options, effort, recall);
 }
 

@@ -13,11 +13,14 @@ class Arrangement {
   Arrangement(const Network& written, Use use, const SolveOptions& options, Effort& effort, Recall* recall);
 
   Workbench& bench() { return bench_.value(); }
+  /// The automaton that was put first.
+  [[nodiscard]] int rotation() const { return first_; }
   /// The reachable states of the network as written.
   double written_states();
 
  private:
   Lumping lumping_;
+  int first_ = 0;
   std::optional<Network> rotated_;
   std::optional<Workbench> bench_;
 };

@@ -30,18 +30,20 @@ Number accurate_sum(std::span<const Number> terms) {
 
 }  // namespace
 
-SparseChain to_sparse(const Descriptor& q) {
+SparseChain to_sparse(const Descriptor& q, const Resources& resources) {
   SparseChain chain;
   chain.first.resize(q.size() + 1);
   const auto is_scaled = [](const Descriptor::Link& link) { return link.tile > Tiles::zero && link.coefficient != 1; };
   chain.roundings = std::ranges::any_of(q.links(Side::backward).links, is_scaled) ? 1 : 0;
   for (std::size_t block = 0; block < q.blocks(); ++block) {
+    resources.report("eliminating");
     q.for_each_transition(block, [&](std::size_t source, std::size_t, double) { ++chain.first[source]; });
   }
   std::partial_sum(chain.first.begin(), chain.first.end(), chain.first.begin());
   chain.columns.resize(chain.first.back());
   chain.values.resize(chain.first.back());
   for (std::size_t block = 0; block < q.blocks(); ++block) {
+    resources.report("eliminating");
     q.for_each_transition(block, [&](std::size_t source, std::size_t target, double rate) {
       chain.columns[--chain.first[source]] = static_cast<int>(target);
       chain.values[chain.first[source]] = rate;
@@ -50,17 +52,20 @@ SparseChain to_sparse(const Descriptor& q) {
   return chain;
 }
 
-EliminationPlan plan_elimination(const SparseChain& chain) {
-  EliminationPlan plan{std::vector<int>(chain.size())};
-  if (chain.columns.empty()) return plan;
-  const std::vector<int> first(chain.first.begin(), chain.first.end());
-  std::array<double, AMD_INFO> info{};
-  if (amd_order(chain.size(), first.data(), chain.columns.data(), plan.order.data(), nullptr, info.data()) < AMD_OK) {
-    throw std::bad_alloc();
-  }
-  plan.operations = info[AMD_NMULTSUBS_LU];
-  plan.fill = info[AMD_LNZ];
-  return plan;
+EliminationPlan plan_elimination(const SparseChain& chain, const Resources& resources) {
+  constexpr std::size_t quickly_ordered = 100'000;  // Entries.
+  const auto plan = std::make_shared<EliminationPlan>(EliminationPlan{std::vector<int>(chain.size())});
+  if (chain.columns.empty()) return *plan;
+  auto order = [plan, first = std::vector<int>(chain.first.begin(), chain.first.end()), columns = chain.columns] {
+    std::array<double, AMD_INFO> info{};
+    const auto size = static_cast<int>(plan->order.size());
+    if (amd_order(size, first.data(), columns.data(), plan->order.data(), nullptr, info.data()) < AMD_OK)
+      throw std::bad_alloc();
+    plan->operations = info[AMD_NMULTSUBS_LU];
+    plan->fill = info[AMD_LNZ];
+  };
+  chain.columns.size() < quickly_ordered ? order() : resources.wait_for("ordering", std::move(order));
+  return std::move(*plan);
 }
 
 // Row by row. Eliminating k sends the rate from i into k on to k's successors; a pivot is the sum of what is left in

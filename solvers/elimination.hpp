@@ -30,7 +30,7 @@ struct SparseChain : SparseRows<double> {
   int roundings = 0;  ///< Made in taking a rate from a descriptor.
 };
 
-SparseChain to_sparse(const Descriptor& q);
+SparseChain to_sparse(const Descriptor& q, const Resources& resources);
 
 /// An order of elimination, and what it will cost.
 struct EliminationPlan {
@@ -40,7 +40,7 @@ struct EliminationPlan {
 };
 
 /// By approximate minimum degree.
-EliminationPlan plan_elimination(const SparseChain& chain);
+EliminationPlan plan_elimination(const SparseChain& chain, const Resources& resources);
 
 /// The factors of -Q.
 template <class Number>

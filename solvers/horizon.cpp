@@ -19,7 +19,7 @@ Horizon::Horizon(double time, double step, bool discrete)
 
 // Outwards from the mode, by the ratio of neighbours, and then normalised.
 void Horizon::fill() {
-  const auto size = static_cast<std::size_t>(last_ - first_) + 1;
+  const std::size_t size = width_ = static_cast<std::size_t>(last_ - first_) + 1;
   const auto mode = static_cast<std::size_t>(std::floor(mean_) - first_);
   chances_.assign(size, 1);
   for (std::size_t i = mode + 1; i < size; ++i)
@@ -51,6 +51,10 @@ double Horizon::weight_after(Reading reading, double steps) {
 
 // For each step of the window: two roundings in the recurrence and one for the rounded mean, twice over through the
 // normalisation, and one in each of three sums.
-double Horizon::relative_error() const { return (9 * static_cast<double>(chances_.size()) + 4) * unit_roundoff; }
+double Horizon::relative_error() const { return (9 * static_cast<double>(width_) + 4) * unit_roundoff; }
+
+void Horizon::release() {
+  for (std::vector<double>* table : {&chances_, &beyond_, &excess_}) *table = std::vector<double>();
+}
 
 }  // namespace peps

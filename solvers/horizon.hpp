@@ -25,9 +25,14 @@ class Horizon {
   double weight_after(Reading reading, double steps);
   [[nodiscard]] double total(Reading reading) const { return reading == Reading::instant ? 1 : time_; }
   [[nodiscard]] double mean_steps() const { return mean_; }
+  [[nodiscard]] double first_step() const { return first_; }
   [[nodiscard]] double last_step() const { return last_; }
   /// Of every weight.
   [[nodiscard]] double relative_error() const;
+
+  /// Frees the weights, which are made again if they are asked for.
+  void release();
+  [[nodiscard]] double bytes() const { return 3.0 * sizeof(double) * static_cast<double>(chances_.size()); }
 
  private:
   void fill();
@@ -37,6 +42,7 @@ class Horizon {
   double mean_;
   double first_;
   double last_;
+  std::size_t width_ = 0;        // Of the window, once it has been reached.
   std::vector<double> chances_;  // Of exactly so many steps.
   std::vector<double> beyond_;   // Of more.
   std::vector<double> excess_;   // The sum of `beyond_` over later steps.

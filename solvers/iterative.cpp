@@ -8,21 +8,6 @@ namespace {
 
 constexpr int most_rounds = 16;  // Of refinement.
 
-// x += d, exactly.
-void add_precisely(PreciseVector& x, const Vector& d) {
-  if (x.low.size() == 0) x.low = Vector(d.size());
-  for_each_chunk(d.size(), [&](Chunk chunk) {
-    for (std::size_t i = chunk.first; i < chunk.last; ++i) {
-      CompensatedSum first{x.high[i], x.low[i]};
-      first += d[i];
-      CompensatedSum second{first.high, 0};
-      second += first.low;
-      x.high[i] = second.high;
-      x.low[i] = second.low;
-    }
-  });
-}
-
 // Only a backward residual of mean zero can be solved for, so the mean is taken out.
 void center(Vector& residual, const Vector& p, Vector& scratch) {
   scratch.fill(1);
@@ -264,26 +249,9 @@ Outcome IterativeSolver::find_hitting_times() {
   return Outcome::at_floor;
 }
 
-// Residuals count by how often their states are visited.
-std::optional<Vector> IterativeSolver::adjoint(const StateFunction& function, const Vector& p) {
-  constexpr double gain = 1e9;
-  PreciseVector w{Vector(q_.size())};
-  Vector r(q_.size());
-  double goal = 0;
-  const Gauge gauge = [&](const Vector& residual) { return weigh(p, residual).magnitude / goal; };
-  for (int round = 0; round < most_rounds; ++round) {
-    {
-      Vector scratch(q_.size());
-      if (round > 0) q_.multiply_precisely(Side::backward, w, r, scratch);
-      function(scratch);
-      combine(r, {{1, &r}, {1, &scratch}});
-      center(r, p, scratch);
-    }
-    if (round == 0) goal = weigh(p, r).magnitude / gain + DBL_MIN;
-    if (gauge(r) <= 1) return std::move(w.high);
-    if (refine(Side::backward, w, r, gauge) != Outcome::running) break;
-  }
-  return std::nullopt;
+Outcome IterativeSolver::correct(PreciseVector& w, const Vector& r, double goal) {
+  const Gauge gauge = [goal](const Vector& residual) { return spread(residual) / goal; };
+  return refine(Side::backward, w, r, gauge);
 }
 
 void IterativeSolver::prove() {

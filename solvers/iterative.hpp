@@ -26,11 +26,14 @@ class IterativeSolver {
   /// False if the request needs more, or the scheme runs out of patience.
   bool bracket(const Scheme& scheme);
 
-  /// Makes a scheme ready for `adjoint`.
+  /// Makes a scheme ready for the next two.
   void use(const Scheme& scheme);
-
-  /// A solution of Q w + f - m = 0, where m is the mean of f under the distribution `p`; none if the scheme fails.
-  std::optional<Vector> adjoint(const StateFunction& function, const Vector& p);
+  /// Bounds on the mean time to reach the state where they are zero. Null if the scheme fails.
+  const Vector* find_times_to_anchor() {
+    return u_.size() > 0 || find_hitting_times() == Outcome::reached ? &u_ : nullptr;
+  }
+  /// Brings the spread of w's backward residual `r`, whose mean is zero, towards `goal`. Running, if that helped.
+  Outcome correct(PreciseVector& w, const Vector& r, double goal);
 
   /// What has been proved of `p()`, if anything.
   [[nodiscard]] const std::optional<Proof>& proof() const { return proof_; }

@@ -41,9 +41,8 @@ class Mixture {
         classes_(std::move(classes)),
         integrands_(integrands),
         ranges_(integrands.size(), Interval{infinity, -infinity}) {
-    transient_ = diagram_.subtract(chain.states, classes_.deadlocks);
-    for (const Set cycle : classes_.cycles) transient_ = diagram_.subtract(transient_, cycle);
-    states_ = diagram_.unite(diagram_.unite(transient_, chain.start), bench.space().explorer().successors(transient_));
+    const Absorption absorption = absorption_of(bench, chain, classes_);
+    std::tie(transient_, states_) = std::pair(absorption.transient, absorption.states);
     entries_ = diagram_.subtract(states_, transient_);
     if (classes_.deadlocks == Set::empty) return;
     bench.space().require_room(states_, least_bytes_per_state);
@@ -143,6 +142,14 @@ class Mixture {
 };
 
 }  // namespace
+
+Absorption absorption_of(Workbench& bench, const Chain& chain, const ClosedClasses& classes) {
+  Diagram& diagram = bench.diagram();
+  Set transient = diagram.subtract(chain.states, classes.deadlocks);
+  for (const Set cycle : classes.cycles) transient = diagram.subtract(transient, cycle);
+  return {transient,
+          diagram.unite(diagram.unite(transient, chain.start), bench.space().explorer().successors(transient))};
+}
 
 Answers long_run_means(Workbench& bench, const Chain& chain, std::span<const Integrand> integrands, Accuracy accuracy,
                        std::optional<double> distribution_error) {

@@ -11,6 +11,16 @@ struct Answers {
   std::optional<Probabilities> distribution = {};
 };
 
+/// The part of a chain that decides which closed class it ends in.
+struct Absorption {
+  Set transient;
+  Set states;  ///< Those, and the states where the classes are first entered.
+
+  bool operator==(const Absorption&) const = default;
+};
+
+Absorption absorption_of(Workbench& bench, const Chain& chain, const ClosedClasses& classes);
+
 /// The long-run means from the chain's start. With `distribution_error`, also the long-run distribution, to about that
 /// total variation.
 Answers long_run_means(Workbench& bench, const Chain& chain, std::span<const Integrand> integrands, Accuracy accuracy,

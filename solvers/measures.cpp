@@ -65,24 +65,6 @@ class Batch {
   std::map<double, Answers> answers_;
 };
 
-// A measure as a function read off the chain that stops where its goal is reached or lost.
-struct Plan {
-  Expr stop;
-  Integrand integrand;
-  Reading reading;
-};
-
-Plan plan_of(const Measure& measure, Expressions& pool) {
-  if (measure.kind == Measure::Kind::reach) {
-    return {pool.make(Op::any, {measure.goal, pool.negation(measure.during)}),
-            {measure.goal, measure.place},
-            Reading::instant};
-  }
-  return {measure.goal,
-          {measure.function, measure.place},
-          measure.kind == Measure::Kind::mean ? Reading::instant : Reading::integral};
-}
-
 // For the roundings in a measure's function, and in the weights of the start.
 double slack_of(const Measure& measure, const Estimate& estimate, double start_rounding) {
   if (std::isinf(estimate.value)) return 0;
@@ -107,7 +89,13 @@ std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure,
       std::move(solve_transient(bench, first, {{}, {measure.from - (discrete ? 1 : 0)}, true}, accuracy / 8)[0]
                     .distribution.value());
   const Set alive = bench.diagram().subtract(first.states, first.stopped);
-  if (alive == Set::empty) return {times.size(), Estimate::exactly(0)};
+  const Estimate never = Estimate::exactly(measure.is_complement ? 1 : 0);
+  if (alive == Set::empty) return {times.size(), never};
+  const Set counted_early = measure.is_complement ? first.stopped : Set::empty;
+  CompensatedSum early;
+  bench.diagram().for_each_run(first.states, counted_early, [&](std::size_t from, std::size_t size) {
+    for (std::size_t i = from; i < from + size; ++i) early += there.p[i];
+  });
   if (discrete) {
     const Descriptor q = bench.compile({first.states, alive});
     Vector before = std::exchange(there.p, Vector(q.size()));
@@ -126,11 +114,13 @@ std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure,
   batch.solve(bench, second, accuracy / 2);
   std::vector<Estimate> found;
   for (const double time : times) {
-    const Estimate chance = apply(Op::multiply, batch.answer(measure.goal, plan.reading, std::max(0.0, left(time))),
-                                  Estimate::exactly(mass));
+    const Estimate later = batch.answer(plan.integrand.function, plan.reading, std::max(0.0, left(time)));
+    const Estimate chance =
+        apply(Op::add, apply(Op::multiply, later, Estimate::exactly(mass)), Estimate::exactly(early.value()));
     const double error =
         there.bound.error(1, chance.bounds.high) + 8 * unit_roundoff * chance.bounds.high + Workbench::weight_error;
-    found.push_back(left(time) < 0 || chance.range.is_zero()
+    found.push_back(left(time) < 0 ? never
+                    : later.range.is_zero() && counted_early == Set::empty
                         ? Estimate::exactly(0)
                         : Estimate::near(chance.value, safety * (chance.error() + error), {0, 1}));
   }
@@ -138,6 +128,17 @@ std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure,
 }
 
 }  // namespace
+
+Plan plan_of(const Measure& measure, Expressions& pool) {
+  if (measure.kind == Measure::Kind::reach) {
+    return {pool.make(Op::any, {measure.goal, pool.negation(measure.during)}),
+            {measure.is_complement ? pool.negation(measure.goal) : measure.goal, measure.place},
+            Reading::instant};
+  }
+  return {measure.goal,
+          {measure.function, measure.place},
+          measure.kind == Measure::Kind::mean ? Reading::instant : Reading::integral};
+}
 
 std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wanted, std::span<const double> times,
                                     Accuracy accuracy) {
@@ -158,7 +159,7 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
       if (measure.from > 0) batches[plan.stop].ask(plan.integrand, plan.reading, measure.from);
     }
   }
-  bench.rewind();
+
   for (const Expr stop : stops) batches[stop].solve(bench, bench.chain(stop), accuracy);
 
   std::vector<Answers> all(times.size());

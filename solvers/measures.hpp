@@ -1,9 +1,19 @@
 // From a network's measures to the fewest solves that answer them.
 #pragma once
 
+#include "horizon.hpp"
 #include "long_run.hpp"
 
 namespace peps {
+
+/// A measure as a function read off the chain that stops where its goal is reached or lost.
+struct Plan {
+  Expr stop;
+  Integrand integrand;
+  Reading reading;
+};
+
+Plan plan_of(const Measure& measure, Expressions& pool);
 
 /// For each time, where infinity is the long run: estimates of the network's measures, by index, and perhaps the
 /// distribution over the reachable states. Only the `wanted` measures are estimated.

@@ -17,15 +17,14 @@ class Search {
 
   Estimate run() && {
     constexpr int most_passes = 300;
+    constexpr double longest = 1e300;  // The times tried next could overflow.
     const Estimate ever = long_run_means(bench_, chain_, {&goal_, 1}, accuracy_).means[0];
     if (ever.bounds.high + slack() < level_) return Estimate::exactly(infinity);
     if (!(ever.bounds.low - slack() > level_)) return {infinity, {{0, infinity}}, {0, infinity}};
     try_times({0});
     if (late_.time == 0) return Estimate::exactly(0);
-    const double first =
-        1 /
-        bench_.restarting(chain_, chain_.states, bench_.diagram().subtract(chain_.states, chain_.stopped)).restart_rate;
-    for (int pass = 0; pass < most_passes && !is_narrow(); ++pass) {
+    const double first = 1 / bench_.usual_rate(bench_.diagram().subtract(chain_.states, chain_.stopped));
+    for (int pass = 0; pass < most_passes && !is_narrow() && early_.time < longest; ++pass) {
       const double before = late_.time - early_.time;
       try_times(late_.time == infinity
                     ? further(std::max(16 * early_.time, bench_.network().discrete ? 64 : 16 * first))

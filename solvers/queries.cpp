@@ -4,7 +4,9 @@
 
 #include "arrangement.hpp"
 #include "boundaries.hpp"
+#include "complements.hpp"
 #include "fitting.hpp"
+#include "formulas.hpp"
 #include "gaps.hpp"
 #include "measures.hpp"
 #include "stopwatch.hpp"
@@ -18,19 +20,8 @@ constexpr double aimed_floor = 1e-15;
 constexpr double accepted_floor = 1e-12;
 // A ratio with a divisor below this share of its range counts as small only if solving more tightly has failed.
 constexpr double usual_divisor = 1e-2;
-
-std::vector<Estimate> evaluate_queries(const Network& network, std::span<const Estimate> measures) {
-  Evaluator<double> value(network.expressions);
-  Evaluator<Enclosure> bounds(network.expressions);
-  Evaluator<Interval> range(network.expressions);
-  std::vector<Estimate> results;
-  for (const Query& query : network.queries) {
-    results.push_back({value(query.formula, [&](int i) { return measures[i].value; }),
-                       bounds(query.formula, [&](int i) { return measures[i].bounds; }),
-                       range(query.formula, [&](int i) { return measures[i].range; })});
-  }
-  return results;
-}
+// The solutions at further times go without a copy of that record, which may be long.
+constexpr std::size_t most_with_convergence = 1000;
 
 bool has_value(const Estimate& result) { return std::isfinite(result.value) || result.error() == 0; }
 
@@ -122,8 +113,11 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
   for (double before = infinity, attempt = 1;; ++attempt) {
     std::vector<Answers> all = solve_measures(bench, used, times, accuracy);
     std::vector<std::vector<Estimate>> results;
-    results.reserve(all.size());
-    for (const Answers& answers : all) results.push_back(evaluate_queries(network, answers.means));
+    FormulaEvaluator evaluate(network.expressions);
+    for (const Answers& answers : all) {
+      std::vector<Estimate>& at = results.emplace_back();
+      for (const Query& query : network.queries) at.push_back(evaluate(query.formula, answers.means));
+    }
     Culprit culprit = find_culprit(network, all, results, times, tolerance, usual_divisor);
     const double worst = culprit.excess;
     // So can classes whose means cancel.
@@ -197,7 +191,9 @@ std::vector<Solution> solve_chain(const Network& network, std::span<const double
     all = answer_queries(bench, used, times);
     warn_of_structure(bench, used, is_long_run, common);
     stopwatch.reset();
+    solutions.reserve(times.size());
     for (std::size_t t = 0; t < times.size(); ++t) {
+      if (t == most_with_convergence) common.effort.convergence = {};
       Solution& solution = solutions.emplace_back(common);
       if (!is_long_run) solution.time = times[t];
       for (std::size_t i = 0; i < network.queries.size(); ++i) {
@@ -226,27 +222,10 @@ std::vector<Solution> solve_queries(const Network& network, std::span<const doub
                      "a sojourn is not a function of the state, so 'solve' cannot give it",
                      "use 'peps simulate'; its mean is also the mean number waiting over the throughput");
   }
-  return with_phases(network, {options.phases, options.lumping},
-                     [&](const Network& expanded) { return solve_chain(expanded, times, options, recall); });
-}
 
-std::optional<std::vector<double>> replay_queries(const Network& network, const SolveOptions& options, Recall& recall) {
-  std::optional<std::vector<double>> values;
-  options.resources.run([&] {
-    Effort effort;
-    try {
-      const Network expanded = expand_delays(network, {.for_lumping = options.lumping});
-      Arrangement arrangement(expanded, Use::sweeps, options, effort, &recall);
-      Workbench& bench = arrangement.bench();
-      const std::vector<Answers> all =
-          solve_measures(bench, network.measures_of(network.queries), std::array{infinity}, {1e-13, aimed_floor});
-      values.emplace();
-      for (const Estimate& result : evaluate_queries(bench.network(), all[0].means)) values->push_back(result.value);
-    } catch (const Unlike&) {
-      values.reset();
-    }
-  });
-  return values;
+  const std::optional<Network> rewritten = with_complements(network);
+  return with_phases(rewritten ? *rewritten : network, {options.phases, options.lumping},
+                     [&](const Network& expanded) { return solve_chain(expanded, times, options, recall); });
 }
 
 }  // namespace peps

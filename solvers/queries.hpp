@@ -10,7 +10,4 @@ namespace peps {
 std::vector<Solution> solve_queries(const Network& network, std::span<const double> times, const SolveOptions& options,
                                     Recall* recall);
 
-/// The long-run values from a recall's adjoints; none if the network, once lumped, is not like the one recalled.
-std::optional<std::vector<double>> replay_queries(const Network& network, const SolveOptions& options, Recall& recall);
-
 }  // namespace peps

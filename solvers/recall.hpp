@@ -9,20 +9,13 @@
 
 namespace peps {
 
-/// What derivatives need of one solve. It is empty if the chain was solved directly, which a replay does again.
-struct Record {
-  Vector distribution;
-  std::vector<Vector> adjoints;  ///< For each function f of mean m, a solution of Q w + f - m = 0.
-};
-
 /// Of one irreducible chain.
 struct ChainRecall {
   std::deque<Vector> distributions;  ///< The latest first, each adding up to 1.
   Vector hitting_times;              ///< The solution of the last certificate's problem, for `anchor`.
   std::size_t anchor = 0;
-  std::size_t scheme = 0;      ///< The first that was fast enough.
-  std::deque<Record> records;  ///< One for each time that the measures solved it.
-  std::size_t replayed = 0;
+  std::size_t scheme = 0;  ///< The first that was fast enough.
+
   double restart_rate = 0;
   bool is_fresh = true;
 
@@ -34,19 +27,9 @@ struct ChainRecall {
 };
 
 struct Recall {
-  enum class Mode : std::uint8_t {
-    warm,    ///< Solves start from what is recalled.
-    record,  ///< They also find the adjoints.
-    replay,  ///< Nothing is iterated: means come from the adjoints, to first order in how the network differs.
-  };
-
-  Mode mode = Mode::warm;
   KnownStates states;
   std::map<std::vector<int>, int> rotations;         ///< The best, by the sizes and groups of the automata.
   std::map<std::array<Set, 3>, ChainRecall> chains;  ///< By a subchain's sets, which are in the known diagram.
 };
-
-/// In a replay: the network differs in more than its rates and its functions.
-struct Unlike {};
 
 }  // namespace peps

@@ -1,11 +1,5 @@
-// Derivatives of long-run results.
-//
-// With p the distribution and w an adjoint of f, the mean of a changed f' under a changed Q' is p.(f' + Q' w), to first
-// order. So after one solve for each function, any nearby network costs a product, and central differences of that
-// give the derivative with respect to any parameter, through whatever expressions it enters.
+// Derivatives of long-run results, each with a proved bound.
 #pragma once
-
-#include <functional>
 
 #include "solve.hpp"
 
@@ -13,12 +7,12 @@ namespace peps {
 
 struct Variation {
   std::string name;
-  double value;
-  std::function<Network(double)> network;  ///< For another value.
+  /// With this parameter kept in its expressions. It throws `InputError` if that cannot be.
+  std::function<Network()> network;
 };
 
-/// The long-run solution, with `Result::derivatives` for those parameters that it is differentiable in. One that sets a
-/// size or a threshold is left out.
+/// The long-run solution, with `Result::derivatives` for those parameters that it is differentiable in. At the edge of
+/// a parameter's range they are one-sided. One that cannot be proved to the tolerance is left out, with a warning.
 Solution solve_with_derivatives(const Network& network, std::span<const Variation> variations,
                                 const SolveOptions& options = {});
 

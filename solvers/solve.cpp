@@ -11,9 +11,11 @@ std::vector<Solution> solve_times(const Network& network, std::span<const double
                                   Recall* recall) {
   std::vector<double> distinct(times.begin(), times.end());
   network.require_times(times);
+  require_room_for_results(network, times.size(), options.resources);
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  const std::vector<Solution> solved = solve_queries(network, distinct, options, recall);
+  std::vector<Solution> solved = solve_queries(network, distinct, options, recall);
+  if (std::ranges::equal(distinct, times)) return solved;
   std::vector<Solution> solutions;
   for (const double time : times)
     solutions.push_back(solved[std::ranges::lower_bound(distinct, time) - distinct.begin()]);
@@ -36,6 +38,19 @@ Method method_named(std::string_view name) {
 void SolveOptions::validate() const {
   if (!(tolerance >= least_tolerance && tolerance < 1)) {
     throw InputError(fmt::format("the tolerance must be at least {} and below 1, not {}", least_tolerance, tolerance));
+  }
+}
+
+void require_room_for_results(const Network& network, std::size_t times, const Resources& resources, double more) {
+  constexpr double per_time = 1200;  // With all that a solver and a row hold for it.
+  constexpr double per_result = 300;
+  constexpr double per_measure = 120;
+  const double bytes = per_time + per_result * static_cast<double>(network.queries.size()) +
+                       (per_measure + more) * static_cast<double>(network.measures.size());
+  if (times > 1 && bytes * static_cast<double>(times) > resources.memory / 4) {
+    resources.require_growing(bytes * static_cast<double>(times),
+                              fmt::format("the results at {} times", format_count(static_cast<double>(times))),
+                              "ask for fewer at once");
   }
 }
 

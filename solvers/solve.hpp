@@ -51,9 +51,10 @@ struct Result {
   std::string name;
   double value = 0;
   double error = 0;  ///< A bound on the absolute error of `value`; undefined if there is none.
-  std::map<std::string, double> derivatives = {};  ///< By parameter, if asked for. They have no proved bound.
+  std::map<std::string, double> derivatives = {};  ///< By parameter, if asked for.
   bool is_proved = true;                           ///< If not, `error` is the half-width of a 95% confidence interval.
   std::optional<double> change = {};               ///< With fitted phases: how much it moves when they are doubled.
+  std::map<std::string, double> derivative_errors = {};  ///< A proved bound for each of `derivatives`.
 };
 
 /// What a solve did.
@@ -120,6 +121,10 @@ struct Solution {
 /// The least memory that a solve needs for each state, and what it takes when it has enough.
 constexpr double least_bytes_per_state = 32;
 constexpr double usual_bytes_per_state = 72;
+
+/// Throws `LimitError` unless the solutions at so many times fit the memory, with `more` bytes for each measure at
+/// each.
+void require_room_for_results(const Network& network, std::size_t times, const Resources& resources, double more = 0);
 
 /// The long-run results. Throws `InputError` if the model is at fault, and `LimitError` if there is no answer within
 /// the tolerance and the resources.

@@ -59,12 +59,12 @@ class StationarySolver {
     constexpr double planning_sweeps = 500;
     const double budget = std::max(cheap, sweeps * operations_per_entry * q_.transitions);
     const double held = 64 * size_ + 12 * q_.transitions;
-    const double for_planning = 12 * q_.transitions;
+    const double for_planning = 16 * q_.transitions;
     const bool is_narrow = q_.transitions < 2.5 * size_ || q_.transitions < 5e4;
     if (solved_directly_ || held + for_planning > spare_bytes_ || q_.transitions > INT_MAX / 4) return;
     if (plan_ ? plan_->operations > budget : !is_narrow && sweeps < 10 * planning_sweeps) return;
-    const SparseChain chain = to_sparse(q_);
-    if (!plan_) plan_ = plan_elimination(chain);
+    const SparseChain chain = to_sparse(q_, options_.resources);
+    if (!plan_) plan_ = plan_elimination(chain, options_.resources);
     if (plan_->operations > budget || held + 56 * plan_->fill > spare_bytes_) return;
     effort_.used("direct");
     solved_directly_ = true;
@@ -139,62 +139,6 @@ class StationarySolver {
 Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
                             ChainRecall* recall) {
   return StationarySolver(q, request, options, effort, recall).solve();
-}
-
-Record record_stationary(const Descriptor& q, const Request& request, const Stationary& solved,
-                         const SolveOptions& options, Effort& effort, bool is_hard) {
-  if (solved.bound.relative > 0 || q.size() == 1) return {};
-  constexpr double working_vectors = 14;
-  const auto size = static_cast<double>(q.size());
-  const auto held = static_cast<double>(request.functions.size() + 2);
-  options.resources.require((held + working_vectors) * size * sizeof(double), "finding the derivatives");
-  const double vectors = options.resources.memory / size / sizeof(double) - held;
-  Record record{Vector(q.size()), {}};
-  combine(record.distribution, {{1 / sum(solved.p), &solved.p}});
-  const std::vector<Scheme> schemes =
-      schemes_for(is_hard ? Method::aggregation : Method::automatic, q, vectors - IterativeSolver::held_vectors);
-  auto scheme = schemes.begin();
-  std::optional<IterativeSolver> solver;
-  for (std::size_t i = 0; i < request.functions.size(); ++i) {
-    std::optional<Vector> adjoint;
-    if (solved.means[i].range.is_point()) adjoint.emplace(q.size());
-    while (!adjoint) {
-      if (scheme == schemes.end())
-        throw LimitError("the solve for a derivative did not converge",
-                         "with the direct method, derivatives need no iteration");
-      if (!solver) solver.emplace(q, request, options, effort, vectors, copy_of(solved.p), nullptr).use(*scheme);
-      adjoint = solver->adjoint(request.functions[i], record.distribution);
-      if (adjoint) break;
-      solver.reset();
-      ++scheme;
-    }
-    record.adjoints.push_back(std::move(*adjoint));
-  }
-  return record;
-}
-
-Stationary replay_stationary(const Descriptor& q, const Request& request, const SolveOptions& options,
-                             const Record& record) {
-  if (record.distribution.size() == 0) {
-    SolveOptions direct = options;
-    direct.method = Method::direct;
-    Effort effort;
-    const Request once{request.functions, [](std::span<const Estimate>, const ErrorBound&) { return true; }};
-    return solve_stationary(q, once, direct, effort, nullptr);
-  }
-  if (request.functions.size() != record.adjoints.size()) throw Unlike();
-  PreciseVector p{copy_of(record.distribution)};
-  Vector residual(q.size());
-  Vector values(q.size());
-  q.multiply_precisely(Side::forward, p, residual, values);
-  Stationary replayed;
-  for (std::size_t i = 0; i < request.functions.size(); ++i) {
-    request.functions[i](values);
-    const Weighing plain = weigh(p.high, values);
-    const double mean = plain.total.value() + weigh(residual, record.adjoints[i]).total.value();
-    replayed.means.push_back({mean, {{mean, mean}}, {plain.least, plain.most}});
-  }
-  return replayed;
 }
 
 }  // namespace peps

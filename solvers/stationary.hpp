@@ -17,12 +17,4 @@ struct Stationary : Proof {
 Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
                             ChainRecall* recall);
 
-/// Solves for the adjoint of each function. `is_hard` says that the chain needed aggregation.
-Record record_stationary(const Descriptor& q, const Request& request, const Stationary& solved,
-                         const SolveOptions& options, Effort& effort, bool is_hard);
-
-/// The means, to first order and with no bound, for a chain and functions near to those recorded. Throws `Unlike`.
-Stationary replay_stationary(const Descriptor& q, const Request& request, const SolveOptions& options,
-                             const Record& record);
-
 }  // namespace peps

@@ -4,9 +4,11 @@
 #include "transient.hpp"
 
 #include <fmt/core.h>
+#include <numeric>
 
 #include "certificate.hpp"
 #include "squaring.hpp"
+#include "step_means.hpp"
 
 namespace peps {
 namespace {
@@ -24,7 +26,8 @@ class Uniformisation {
         q_(bench.compile({chain.states, moving_})),
         p_(start()),
         scratch_(q_.size()),
-        answers_(question.times.size()) {
+        answers_(question.times.size()),
+        by_time_(question.times.size()) {
     const bool discrete = bench.network().discrete;
     // Many steps repay a descriptor with longer blocks, while that stays in the cache.
     if (q_.size() > max_block_size && q_.size() < 256 * q_.blocks() &&
@@ -36,16 +39,18 @@ class Uniformisation {
     least_stay_ = 1 - step_ * fastest - 2 * per_step_;
     hopeless_ = std::max(accuracy_.tolerance, 1e-6) / per_step_;
     for (const double time : question.times) horizons_.emplace_back(time, step_, discrete);
+    std::iota(by_time_.begin(), by_time_.end(), 0);
+    std::ranges::sort(by_time_, {}, [&](std::size_t t) { return question.times[t]; });
     plan_memory();
   }
 
   std::vector<Answers> solve() && {
-    const double last = std::ranges::max_element(horizons_, {}, &Horizon::last_step)->last_step();
+    const double last = horizons_[by_time_.back()].last_step();
     const double squaring = squaring_cost(q_, question_, last, bench_.options().resources) / (q_.transitions / 2 + 400);
     double next_tail = accuracy_.tolerance / 4;
     for (double next_look = 16;; ++steps_) {
       record();
-      const double tail = largest_tail();
+      const double tail = horizons_[by_time_.back()].weight_after(Reading::instant, steps_);
       if (tail <= next_tail || steps_ >= next_look) {
         if (tail <= next_tail) next_tail = tail / 30;
         if (steps_ >= next_look) next_look = std::ceil(1.25 * steps_);
@@ -106,31 +111,46 @@ class Uniformisation {
       }
     }
     for (std::size_t i = 0; by_item && i < question_.items.size(); ++i) tabulate(i, tables_.emplace_back(q_.size()));
+    step_means_.resize(tables_.size());
   }
 
+  // Weights are held only for the times in hand, so memory does not grow with their number.
   void record() {
-    for (std::size_t i = 0; i < tables_.size(); ++i) {
-      std::optional<Weighing> now;
-      for (std::size_t t = 0; t < sums_.size(); ++t) {
-        const double weight = horizons_[t].weight(question_.items[i].reading, steps_);
-        if (weight == 0) continue;
-        if (!now) now = weigh(p_, tables_[i]);
-        sums_[t].of_items[i] += {{weight * now->total.value(), 0}, weight * now->magnitude};
-      }
+    for (; passed_ + 1 < by_time_.size() && steps_ > horizons_[by_time_[passed_]].last_step(); ++passed_) {
+      add_up(by_time_[passed_]);
+      horizons_[by_time_[passed_]].release();
     }
-    for (std::size_t t = 0; t < sums_.size(); ++t) {
+    const double bytes = tables_.empty() ? record_distribution() : record_means();
+    bench_.options().resources.require(bytes, "the weights of these times", "ask for fewer at once");
+  }
+
+  // These two return the memory that they hold.
+  double record_means() {
+    const double first_needed = horizons_[by_time_[passed_]].first_step();
+    for (std::size_t i = 0; i < tables_.size(); ++i) {
+      const bool counts = steps_ >= first_needed || question_.items[i].reading == Reading::integral;
+      step_means_[i].add(counts ? weigh(p_, tables_[i]) : Weighing());
+      step_means_[i].merge_before(first_needed);
+    }
+    return step_means_[0].bytes() * static_cast<double>(step_means_.size());
+  }
+
+  double record_distribution() {
+    double bytes = 0;
+    for (const std::size_t t : std::span(by_time_).subspan(passed_)) {
       for (const Reading reading : readings) {
         Vector& sum = sums_[t].of_distributions[static_cast<std::size_t>(reading)];
         const double weight = sum.size() > 0 ? horizons_[t].weight(reading, steps_) : 0;
         if (weight > 0) combine(sum, {{1, &sum}, {weight, &p_}});
       }
+      bytes += horizons_[t].bytes();
     }
+    return bytes;
   }
 
-  double largest_tail() {
-    double tail = 0;
-    for (Horizon& horizon : horizons_) tail = std::max(tail, horizon.weight_after(Reading::instant, steps_));
-    return tail;
+  void add_up(std::size_t t) {
+    for (std::size_t i = 0; i < step_means_.size(); ++i)
+      sums_[t].of_items[i] = step_means_[i].weighted(horizons_[t], question_.items[i].reading);
   }
 
   // The rounding of the steps so far: in total variation, or else relative to each probability.
@@ -166,7 +186,7 @@ class Uniformisation {
 
   void find_limit() {
     double wanted = question_.wants_distribution ? 0 : accuracy_.tolerance;
-    for (const Estimate& mean : answers_[0].means)
+    for (const Estimate& mean : answers_[by_time_.back()].means)
       wanted = std::min(wanted, accuracy_.tolerance * std::abs(mean.value) / mean.range.magnitude());
     bench_.without_recall([&] {
       try {
@@ -188,19 +208,19 @@ class Uniformisation {
   // Estimates everything as if this step were the last. True if more steps would not help.
   bool conclude(double tail, double last) {
     const Future future = last > 2 * steps_ || limit_ ? look_ahead(last) : Future{&p_, 1};
-    for (Answers& answers : answers_) answers.means.clear();
-    for (std::size_t i = 0; i < question_.items.size(); ++i) {
-      if (tables_.empty()) tabulate(i, scratch_);
-      const Vector& values = tables_.empty() ? scratch_ : tables_[i];
-      const Weighing ahead = weigh(*future.near, values);
-      for (std::size_t t = 0; t < sums_.size(); ++t)
-        answers_[t].means.push_back(estimate(t, i, values, ahead, future.distance));
-    }
     unknown_ = tail * std::min(1.0, future.distance);
     const bool is_mixed = future.distance < (limit_            ? 4 * (rounding().absolute + limit_->bound.absolute)
                                              : least_stay_ > 0 ? 1e-100
                                                                : 2 * rounding().absolute);
-    const bool done = tail == 0 || meets(1) || steps_ > hopeless_ || (is_mixed && (last > hopeless_ || meets(100)));
+    const bool is_last = tail == 0 || steps_ > hopeless_ || (is_mixed && last > hopeless_);
+    const double leniency = is_mixed ? 100 : 1;
+    // The latest time is the last to be settled, so the others wait for it.
+    estimate_at(by_time_.size() - 1, future);
+    if (!is_last &&
+        !Accuracy{accuracy_.tolerance, leniency * accuracy_.floor}.is_met_by(answers_[by_time_.back()].means))
+      return false;
+    if (by_time_.size() > 1) estimate_at(0, future);
+    const bool done = is_last || meets(leniency);
     for (std::size_t t = 0; done && question_.wants_distribution && t < sums_.size(); ++t) {
       Vector& sum = sums_[t].of_distributions[0];
       combine(sum, {{1, &sum}, {horizons_[t].weight_after(Reading::instant, steps_), future.near}});
@@ -209,6 +229,30 @@ class Uniformisation {
                                   {unknown_ + Horizon::lost, horizons_[t].relative_error(), rounding()}};
     }
     return done;
+  }
+
+  // For the times from this one on, in their order.
+  void estimate_at(std::size_t first, const Future& future) {
+    const std::span<const std::size_t> times = std::span(by_time_).subspan(first);
+    for (const std::size_t t : times) answers_[t].means.clear();
+    if (tables_.empty()) {
+      for (std::size_t i = 0; i < question_.items.size(); ++i) {
+        bench_.options().resources.report("stepping");
+        tabulate(i, scratch_);
+        const Weighing ahead = weigh(*future.near, scratch_);
+        for (const std::size_t t : times) answers_[t].means.push_back(estimate(t, i, scratch_, ahead, future.distance));
+      }
+      return;
+    }
+    std::vector<Weighing> ahead;
+    for (const Vector& table : tables_) ahead.push_back(weigh(*future.near, table));
+    for (std::size_t rank = first; const std::size_t t : times) {
+      bench_.options().resources.report("stepping");
+      if (rank++ >= passed_) add_up(t);
+      for (std::size_t i = 0; i < tables_.size(); ++i)
+        answers_[t].means.push_back(estimate(t, i, tables_[i], ahead[i], future.distance));
+      if (t != by_time_.back()) horizons_[t].release();
+    }
   }
 
   Estimate estimate(std::size_t t, std::size_t item, const Vector& values, const Weighing& ahead, double distance) {
@@ -227,7 +271,7 @@ class Uniformisation {
                                   rounding().relative * (past.magnitude + rest * ahead.magnitude));
     const double error = drift + rest * 2 * future +
                          (horizon.mean_steps() > 0 ? Horizon::lost * total * range.magnitude() : 0) +
-                         (horizon.relative_error() + 8 * unit_roundoff) * (past.magnitude + rest * ahead.magnitude);
+                         (horizon.relative_error() + 10 * unit_roundoff) * (past.magnitude + rest * ahead.magnitude);
     return Estimate::near(value, safety * error, range_over(reading, total, range));
   }
 
@@ -247,6 +291,8 @@ class Uniformisation {
   Vector p_;
   Vector scratch_;
   std::vector<Answers> answers_;
+  std::vector<std::size_t> by_time_;  // The question's times, in order.
+  std::size_t passed_ = 0;            // How many of those no later step counts towards.
   double step_ = 1;
   double per_step_ = 0;    // The relative rounding of one step's sums.
   double least_stay_ = 0;  // The smallest entry on the diagonal of P.
@@ -256,6 +302,7 @@ class Uniformisation {
   double spare_vectors_ = 0;
   std::vector<Horizon> horizons_;
   std::vector<Vector> tables_;
+  std::vector<StepMeans> step_means_;
   std::vector<Sums> sums_;
   std::optional<ClosedClasses> classes_;
   bool tried_limit_ = false;

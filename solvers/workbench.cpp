@@ -8,10 +8,7 @@ namespace peps {
 namespace {
 
 StateSpace explore(const Network& network, const SolveOptions& options, Effort& effort, Recall* recall) {
-  if (recall != nullptr && !(recall->states.diagram && recall->states.diagram->suits(network))) {
-    if (recall->mode == Recall::Mode::replay) throw Unlike();
-    recall->chains.clear();
-  }
+  if (recall != nullptr && !(recall->states.diagram && recall->states.diagram->suits(network))) recall->chains.clear();
   const Stopwatch stopwatch(effort.compile_seconds);
   return {network, options.resources, least_bytes_per_state, recall != nullptr ? &recall->states : nullptr};
 }
@@ -27,7 +24,7 @@ Workbench::Workbench(const Network& network, const SolveOptions& options, Effort
       tabulator_(space_.diagram(), expressions(), options.resources) {}
 
 Workbench::~Workbench() {
-  if (recall_ != nullptr && recall_->mode != Recall::Mode::replay) recall_->states = space_.known();
+  if (recall_ != nullptr) recall_->states = space_.known();
 }
 
 // Asking the system would take a tenth of the time of a small solve.
@@ -40,27 +37,10 @@ Stationary Workbench::solve(const Subchain& chain, const Request& request) {
   SolveOptions options = options_;
   options.resources.memory = memory_for(q);
   if (recall_ == nullptr) return solve_stationary(q, request, options, effort_, nullptr);
-  const std::array key{chain.states, chain.moving, chain.restart};
-  if (recall_->mode == Recall::Mode::replay) {
-    const auto known = recall_->chains.find(key);
-    if (known == recall_->chains.end() || known->second.replayed == known->second.records.size()) throw Unlike();
-    return replay_stationary(q, request, options, known->second.records[known->second.replayed++]);
-  }
-  ChainRecall& known = recall_->chains[key];
+  ChainRecall& known = recall_->chains[{chain.states, chain.moving, chain.restart}];
   known.is_fresh = true;
   known.restart_rate = chain.restart_rate;
-  Stationary solved = solve_stationary(q, request, options, effort_, &known);
-  if (recall_->mode == Recall::Mode::record)
-    known.records.push_back(record_stationary(q, request, solved, options, effort_, known.scheme > 0));
-  return solved;
-}
-
-void Workbench::rewind() {
-  if (recall_ == nullptr) return;
-  for (auto& [key, known] : recall_->chains) {
-    known.replayed = 0;
-    if (recall_->mode == Recall::Mode::record) known.records.clear();
-  }
+  return solve_stationary(q, request, options, effort_, &known);
 }
 
 void Workbench::without_recall(const std::function<void()>& work) {
@@ -142,8 +122,13 @@ Subchain Workbench::restarting(const Chain& chain, Set states, Set moving) {
     const auto known = recall_->chains.find({states, moving, chain.start});
     if (known != recall_->chains.end()) return {states, moving, chain.start, chain.weights, known->second.restart_rate};
   }
-  const double usual = moving == Set::empty ? 1 : compiler_.exit_rate(diagram().unrank(moving, 0));
-  return {states, moving, chain.start, chain.weights, std::ldexp(1, std::ilogb(usual))};
+  return {states, moving, chain.start, chain.weights, usual_rate(moving)};
+}
+
+double Workbench::usual_rate(Set states) {
+  const Set leaving = diagram().subtract(states, space_.closed_classes().deadlocks);
+  const double rate = leaving == Set::empty ? 0 : compiler_.exit_rate(diagram().unrank(leaving, 0));
+  return rate > 0 ? std::ldexp(1, std::ilogb(rate)) : 1;
 }
 
 void Workbench::tabulate(const Integrand& integrand, Set states, Set part, Vector& values) {

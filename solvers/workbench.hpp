@@ -84,12 +84,11 @@ class Workbench {
   /// Compiles and solves an irreducible subchain.
   Stationary solve(const Subchain& chain, const Request& request);
 
-  /// Begins a pass over the measures. A replay pairs its solves with the recorded ones by their order in a pass.
-  void rewind();
-
-  /// For solves that one pass may make and another not.
+  /// For solves that a neighbouring network may not repeat.
   void without_recall(const std::function<void()>& work);
 
+  /// The rate at which one of these states is left, unless all are deadlocks, as a power of two.
+  double usual_rate(Set states);
   /// The chain on `states`, in which those outside `moving` lead through a hub back to the start.
   Subchain restarting(const Chain& chain, Set states, Set moving);
 

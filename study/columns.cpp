@@ -19,13 +19,13 @@ Columns::Columns(const Study& study, const Grid& grid)
   for (std::size_t point = 0; point < grid.size() && (seen.empty() || study.model().reports_marginals()); ++point) {
     study.question().options.resources.report("reading");
     try {
-      for (const Query& query : study.model().network(grid[point]).queries) {
+      for (const Query& query : study.model().network(grid[point], study.question().options.resources).queries) {
         if (seen.insert(query.name).second) results_.push_back(query.name);
       }
       if (!study.question().sensitivity || !varied_.empty()) continue;
       for (const auto& [name, value] : study.model().constants(grid[point])) varied_.push_back(name);
-    } catch (const InputError&) {
-      continue;  // It is reported when its point is solved.
+    } catch (...) {
+      static_cast<void>(current_failure());  // It is reported when its point is solved.
     }
   }
 }

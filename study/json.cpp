@@ -54,7 +54,9 @@ Json to_json(std::span<const Result> results, bool with_derivatives) {
     const Json value = std::isfinite(result.value) ? Json(result.value) : Json(fmt::to_string(result.value));
     object.emplace_back(result.name, Json{{"value", value}, {"error", result.error}});
     if (result.change) object.back().second["change"] = *result.change;
-    if (with_derivatives) object.back().second["derivatives"] = result.derivatives;
+    if (!with_derivatives) continue;
+    object.back().second["derivatives"] = result.derivatives;
+    object.back().second["derivative_errors"] = result.derivative_errors;
   }
   return object;
 }

@@ -53,9 +53,11 @@ std::string summary(const Makespan& found) {
                           : found["sd"].error == 0
                               ? "fixed durations"
                               : format_count(static_cast<double>(solution.sampling->samples)) + " samples";
-  return fmt::format("{} task{} on {} ({}, {:.3f} s)\nWork {:.6g}, critical path {:.6g}, planned {:.6g}",
+  const bool can_fail = std::ranges::count(solution.results, "success", &Result::name) > 0;
+  return fmt::format("{} task{} on {} ({}, {:.3f} s)\nWork {:.6g}, critical path {:.6g}, planned {:.6g}{}",
                      format_count(static_cast<double>(found.tasks)), found.tasks == 1 ? "" : "s", where, how,
-                     solution.effort.seconds, found.work, found.critical_path, found.planned);
+                     solution.effort.seconds, found.work, found.critical_path, found.planned,
+                     can_fail ? ". Times are as if no processor fails" : "");
 }
 
 }  // namespace peps

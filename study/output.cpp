@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <iostream>
+#include <fcntl.h>
+#include <unistd.h>
+#include <system_error>
 
 #include "../peps/error.hpp"
 
@@ -12,7 +14,10 @@ namespace fs = std::filesystem;
 
 Output::Output(const std::string& path, std::function<void(std::string_view)> warn)
     : path_(path), warn_(std::move(warn)) {
-  if (path.empty()) return;
+  if (path.empty()) {
+    stream_.rdbuf(&file_.emplace(dup(STDOUT_FILENO)));
+    return;
+  }
   std::error_code ignored;
   if (fs::is_regular_file(path_, ignored)) {
     path_ = fs::canonical(path_);
@@ -21,8 +26,10 @@ Output::Output(const std::string& path, std::function<void(std::string_view)> wa
   } else if (!fs::exists(fs::symlink_status(path_, ignored))) {
     draft_ = path_;
   }
-  file_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
-  if (!file_) throw InputError(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+  constexpr mode_t for_all = 0666;
+  const int opened = open((draft_.empty() ? path_ : draft_).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, for_all);
+  if (opened < 0) throw InputError(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+  stream_.rdbuf(&file_.emplace(opened));
 }
 
 Output::~Output() {
@@ -35,10 +42,8 @@ Output::~Output() {
   }
 }
 
-std::ostream& Output::stream() { return path_.empty() ? std::cout : file_; }
-
 void Output::finish_part(bool is_good) {
-  if (stream().flush()) {
+  if (file_->pubsync() == 0) {
     keeps_ = keeps_ || is_good;
     return;
   }

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <functional>
+#include <optional>
+#include <ostream>
 #include <string>
+
+#include "line_file.hpp"
 
 namespace peps {
 
@@ -19,7 +22,7 @@ class Output {
   /// Without a commit, removes what was written unless some part was good.
   ~Output();
 
-  std::ostream& stream();
+  std::ostream& stream() { return stream_; }
 
   /// Writes out the text so far, and throws `Error` if it cannot. Once any part was good, the text is worth keeping.
   void finish_part(bool is_good);
@@ -30,7 +33,8 @@ class Output {
  private:
   std::filesystem::path path_;
   std::filesystem::path draft_;  // Empty for standard output and for devices.
-  std::ofstream file_;
+  std::optional<LineFile> file_;
+  std::ostream stream_{nullptr};
   std::function<void(std::string_view)> warn_;
   bool keeps_ = false;
 };

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <fstream>
 
 #include "../input/csv.hpp"
@@ -28,11 +30,14 @@ std::string system_error() { return std::generic_category().message(errno); }
 }  // namespace
 
 Store::Store(const std::filesystem::path& path, const Study& study, std::optional<Columns> columns)
-    : path_(path), study_(study), columns_(std::move(columns)), file_(std::fopen(path.c_str(), "abe")) {
-  if (!file_) throw InputError(fmt::format("cannot write {}: {}", path.string(), system_error()));
+    : path_(path), study_(study), columns_(std::move(columns)), owner_(getpid()) {
+  constexpr mode_t for_all = 0666;
+  const int opened = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, for_all);
+  if (opened < 0) throw InputError(fmt::format("cannot write {}: {}", path.string(), system_error()));
+  file_.emplace(opened);
   if (!std::filesystem::is_regular_file(path))
     throw InputError(fmt::format("{} is not a file that can be resumed", path.string()));
-  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (flock(opened, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw InputError(fmt::format("another sweep is writing {}", path.string()), "give each shard a file of its own");
   }
   std::ifstream in(path, std::ios::binary);
@@ -125,9 +130,14 @@ void Store::add(std::span<const std::string> lines) {
 }
 
 void Store::append(std::string_view text) {
-  if (file_ && std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size() && std::fflush(file_.get()) == 0)
-    return;
+  if (file_ && file_->sputn(text.data(), std::ssize(text)) == std::ssize(text) && file_->pubsync() == 0) return;
   throw Error(fmt::format("cannot write {}: {}", path_.string(), system_error()));
+}
+
+// A forked process shares the lock, which would last until it too had closed the file.
+void Store::close() {
+  if (file_ && getpid() == owner_) flock(file_->descriptor(), LOCK_UN);
+  file_.reset();
 }
 
 }  // namespace peps

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "columns.hpp"
+#include "line_file.hpp"
 
 namespace peps {
 
@@ -13,6 +14,9 @@ class Store {
   /// JSON lines, or CSV if there are `columns`. Opens or creates the file, and drops a torn last line. Throws
   /// `InputError` if it holds anything but rows of this study, or if another process has it open.
   Store(const std::filesystem::path& path, const Study& study, std::optional<Columns> columns = {});
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store() { close(); }
 
   /// The lines of a point's rows, or their status, if they are all there. Rows that report a failure count too.
   [[nodiscard]] std::optional<std::vector<std::string>> lines_of(const Parameters& parameters) const;
@@ -24,15 +28,12 @@ class Store {
   [[nodiscard]] std::string line_of(const Row& row) const;
 
   /// Lets others open the file. Nothing can be added afterwards.
-  void close() { file_.reset(); }
+  void close();
 
  private:
   struct Held {
     std::string line;
     Status status;
-  };
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
   [[nodiscard]] const Held* held(const Parameters& parameters, std::optional<double> time) const;
@@ -43,7 +44,8 @@ class Store {
   std::filesystem::path path_;
   const Study& study_;
   std::optional<Columns> columns_;
-  std::unique_ptr<std::FILE, Close> file_;
+  std::optional<LineFile> file_;
+  int owner_;                         // The process that opened it.
   std::map<std::string, Held> rows_;  // By point and time.
 };
 

@@ -38,6 +38,11 @@ Study::Study(Model model, Question question, bool is_sweep)
       question_(std::move(question)),
       fingerprint_(model_.fingerprint() + (question_.sensitivity ? "s" : "")) {
   question_.options.validate();
+  constexpr double bytes_per_row = 2 * sizeof(Row);  // Even one that only reports a failure.
+  const auto rows = static_cast<double>(question_.times.size());
+  if (rows > 1)
+    question_.options.resources.require(bytes_per_row * rows, fmt::format("the rows at {} times", format_count(rows)),
+                                        "ask for fewer at once");
   if (question_.options.phases) fingerprint_ += fmt::format("p{}", *question_.options.phases);
   if (question_.sensitivity && !question_.times.empty())
     throw InputError("derivatives are of long-run results, so they take no time");
@@ -63,18 +68,16 @@ std::vector<std::optional<double>> Study::times() const {
 }
 
 std::vector<Solution> Study::solve(const Parameters& parameters) {
-  const Network network = model_.network(parameters);
   const auto& [times, sensitivity, options, engine, sampling] = question_;
+  const Network network = model_.network(parameters, options.resources);
   if (engine == Engine::sample) return {sample(network, sampling)};
   if (engine == Engine::simulate)
     return times.empty() ? std::vector{simulate(network, sampling)} : simulate_at(network, times, sampling);
   if (!times.empty()) return solver_ ? solver_->solve_at(network, times) : solve_at(network, times, options);
   std::vector<Variation> variations;
   for (const auto& constant : sensitivity ? model_.constants(parameters) : decltype(model_.constants())()) {
-    variations.push_back({constant.first, constant.second, [&, name = constant.first](double value) {
-                            Parameters changed = parameters;
-                            changed.emplace_back(name, value);
-                            return model_.network(changed);
+    variations.push_back({constant.first, [&, varied = Parameter(constant.first, constant.second)] {
+                            return model_.varied_network(parameters, varied, question_.options.resources);
                           }});
   }
   std::vector<Solution> solutions;
@@ -87,6 +90,7 @@ std::vector<Solution> Study::solve(const Parameters& parameters) {
 std::vector<Row> Study::rows(const Parameters& parameters) {
   std::vector<Row> found;
   try {
+    found.reserve(question_.times.size());
     for (Solution& solution : solve(parameters))
       found.push_back({parameters, solution.time, Status::ok, {}, std::move(solution)});
   } catch (...) {

@@ -40,7 +40,8 @@ Rounded rounded_estimate(const Result& result, int most_digits) {
 
 std::string describe(const Parameters& parameters) {
   std::vector<std::string> parts;
-  for (const Parameter& parameter : parameters) parts.push_back(fmt::format("{}={}", parameter.name, parameter.text()));
+  for (const Parameter& parameter : parameters)
+    parts.push_back(fmt::format("{}={}", parameter.name, parameter.brief()));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

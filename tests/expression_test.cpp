@@ -26,8 +26,9 @@ Pair random_expression(Expressions& pool, std::mt19937& random, int depth) {
     return {pool.variable(automaton, states), [automaton](const State& state) -> double { return state[automaton]; }};
   }
   const int first = static_cast<int>(Op::select);
-  const auto op =
+  const auto drawn =
       static_cast<Op>(first + random() % (static_cast<int>(random() % 3 == 0 ? Op::tanh : Op::negate) - first + 1));
+  const Op op = drawn == Op::parameter ? Op::negate : drawn;
   const std::size_t count = op == Op::select ? 3 : is_unary(op) ? 1 : is_fold(op) ? 2 + random() % 3 : 2;
   std::vector<Pair> parts;
   std::vector<Expr> operands;

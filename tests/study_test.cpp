@@ -1,4 +1,4 @@
-// Sweeps that start from their neighbours, derivatives, and tables of points.
+// Sweeps that start from their neighbours, and tables of points.
 #include <fmt/core.h>
 
 #include "peps/skeleton.hpp"
@@ -37,57 +37,6 @@ TEST(Sweep, NoticesWhenTheStatesChange) {
   EXPECT_NE(skeleton_of(gallery("resource_sharing.san", {{"R", 3}})), skeleton_of(gallery("resource_sharing.san")));
 }
 
-Solution differentiated(const Model& model, const Parameters& parameters = {}) {
-  return Study(model, {.sensitivity = true}, false).solve(parameters)[0];
-}
-
-TEST(Derivatives, MatchClosedForms) {
-  const Solution solution =
-      differentiated(parse(R"(dialect modern; identifiers N = 5; a = 2; b = 3; idle = 7; twice = 2 * a;
-    events loc fail (twice / 2); loc mend (b); network n (continuous) aut M[1..N] stt up to (down) fail stt down to (up) mend
-    results down = nb down; cost = b * nb down; first = time_to(nb down > 0); ratio = mean(nb down) / mean(nb up);)"));
-  const auto expect = [&](const char* result, const char* parameter, double slope) {
-    EXPECT_NEAR(solution[result].derivatives.at(parameter), slope, 1e-8) << result << ' ' << parameter;
-  };
-  expect("down", "a", 5.0 * 3 / 25);
-  expect("down", "b", -5.0 * 2 / 25);
-  expect("down", "idle", 0);
-  expect("cost", "b", 5.0 * 4 / 25);
-  expect("first", "a", -1.0 / 20);
-  expect("ratio", "b", -2.0 / 9);
-  EXPECT_EQ(solution["down"].derivatives.size(), 3);
-}
-
-TEST(Derivatives, CoverReducibleChainsAndCopiesThatAParameterTellsApart) {
-  const Solution solution = differentiated(parse(R"(dialect modern; identifiers win = 1; a = 2; b = 2;
-    events loc w (win); loc l (3); loc fa (a); loc fb (b); loc m (1);
-    network n (continuous) aut F stt open to (won) w to (lost) l stt won stt lost
-    aut A stt up to (down) fa stt down to (up) m  aut B stt up to (down) fb stt down to (up) m
-    results x = st F == won && st A == down;)"));
-  EXPECT_LT(solution.solved_states, solution.states);
-  EXPECT_NEAR(solution["x"].derivatives.at("win"), 3.0 / 16 * 2 / 3, 1e-8);
-  EXPECT_NEAR(solution["x"].derivatives.at("a"), 0.25 / 9, 1e-8);
-  EXPECT_NEAR(solution["x"].derivatives.at("b"), 0, 1e-8);
-}
-
-TEST(Derivatives, MatchCentralDifferencesOnALargeModel) {
-  const Model model = load(std::string(PEPS_MODELS) + "/line.san");
-  for (const double slow : {0.1, 1e-3}) {
-    const auto jobs = [&](double at) {
-      return solve(model.network({{"K", 25}, {"slow", at}}), {.tolerance = 1e-11})["jobs"].value;
-    };
-    const double difference = (jobs(slow * 1.001) - jobs(slow * 0.999)) / (0.002 * slow);
-    const Solution solution = differentiated(model, {{"K", 25}, {"slow", slow}});
-    EXPECT_NEAR(solution["jobs"].derivatives.at("slow") / difference, 1, 1e-5);
-    EXPECT_NEAR(solution["lit"].derivatives.at("slow") * slow, 0, 1e-7);
-  }
-}
-
-TEST(Derivatives, LeaveOutThresholds) {
-  const Solution solution = differentiated(load(std::string(PEPS_MODELS) + "/resource_sharing.san"));
-  for (const Result& result : solution.results) EXPECT_EQ(result.derivatives.size(), 2) << result.name;
-}
-
 std::string points(const std::string& csv) {
   Grid grid;
   add_points(grid, {"points.csv", csv}, std::vector<std::string>{"N", "mu", "k", "K", "nodes"});
@@ -119,6 +68,7 @@ TEST(Points, NameWhatIsWrong) {
   EXPECT_TRUE(refuses("N,mu\n1,0,5\n", {":2:", "more values"}));
   EXPECT_TRUE(refuses("N;mu\n1.000;2\n", {"'1.000'", "thousands"}));
   EXPECT_TRUE(refuses("N,mu\n\"1,000\",2\n", {"'1,000'", "thousands"}));
+  EXPECT_TRUE(refuses("N,mu\n1,2\n#DIV/0!,3\n", {":3:", "a row or a comment"}));
   for (const std::string cell : {"n/a", "-", "#DIV/0!", "3 ms"})
     EXPECT_TRUE(refuses("N,mu\n1,2\n1," + cell, {"points.csv:3:", cell, "under 'mu' is not a number"}));
   EXPECT_TRUE(refuses("N,notes\n1,2\n", {"did you mean 'nodes'?"}));

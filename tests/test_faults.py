@@ -1,6 +1,7 @@
 """A kill, a full disk, a closed pipe, a memory limit and Ctrl-C: rows survive, files stay whole, statuses are true."""
 
 import csv
+import gzip
 import json
 import resource
 import signal
@@ -21,7 +22,6 @@ SWEEPS = {
 
 def limited(kind, size):
     def apply():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(kind, (size, size))
 
     return apply
@@ -88,3 +88,35 @@ def test_a_memory_limit_costs_only_the_points_past_it(program):
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limited(resource.RLIMIT_AS, 2**29))
     assert [json.loads(line)["status"] for line in done.stdout.splitlines()] == ["ok", "no_answer", "ok"]
     assert done.returncode == 3 and "512 MiB" in done.stderr
+
+
+@pytest.mark.parametrize("way", ["new file", "resumed", "redirected"])
+def test_a_failed_write_leaves_only_whole_rows(program, tmp_path, way):
+    file = tmp_path / "rows.csv"
+    options = {"new file": ["-o", file], "resumed": ["--resume", "-o", file], "redirected": ["--csv"]}[way]
+    with open(file if way == "redirected" else "/dev/null", "w") as out:
+        command = [program, "solve", QUEUE, "-Dmu=1:100", *options]
+        done = subprocess.run(
+            command, stdout=out, stderr=subprocess.PIPE, preexec_fn=limited(resource.RLIMIT_FSIZE, 1000)
+        )
+    assert done.returncode == 3 and file.read_text().endswith(",1e-06\n")
+
+
+def test_large_input_is_held_to_the_memory(peps, tmp_path):
+    (tmp_path / "tasks.csv").write_text("task,duration\n" + "".join(f"task {i},1\n" for i in range(200_000)))
+    assert "reading the workflow" in peps("makespan", tmp_path / "tasks.csv", "--memory=8M", status=3).stderr
+    rows = peps("solve", "models/resource_sharing.san", "-DN=500000,3", "--memory=8M", "--json", status=3)
+    assert [json.loads(line)["status"] for line in rows.stdout.splitlines()] == ["no_answer", "ok"]
+    assert "reading the model" in rows.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments", [["solve", QUEUE], ["solve", "models/repair.sm"], ["makespan", "models/nightly_build.csv"]], ids=str
+)
+def test_any_input_may_be_gzipped(peps, root, tmp_path, arguments):
+    command, name = arguments
+    packed = tmp_path / f"{name.split('/')[1]}.GZ"
+    packed.write_bytes(gzip.compress((root / name).read_bytes()))
+    assert peps(command, packed, "--csv").stdout == peps(command, name, "--csv").stdout
+    packed.write_bytes(packed.read_bytes()[:-20])
+    assert "cut short" in peps(command, packed, status=2).stderr

@@ -97,3 +97,57 @@ def test_an_empty_file_of_properties_is_refused(peps, tmp_path):
     (tmp_path / "q.csl").write_text("// to do\n")
     failed = peps("solve", "models/repair.sm", "--properties", tmp_path / "q.csl", status=2)
     assert "q.csl" in failed.stderr and "no property" in failed.stderr
+
+
+FLIP = "module a x : bool; [] !x -> {up} : (x' = true); [{action}] x -> 1 : (x' = false); endmodule\n"
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "truth"),
+    [
+        (
+            "formula r = x ? 9 : 3;" + FLIP.format(up="r", action="") + "module b = a [x=y] endmodule"
+            " module c = b [y=z] endmodule",
+            "S=? [ z & !x ]",
+            3 / 16,
+        ),
+        (
+            "formula reset = true;" + FLIP.format(up=1, action="reset") + "module b = a [x=y] endmodule",
+            "S=? [ x & y ]",
+            0.4,
+        ),
+        (FLIP.format(up="min(1, 9)", action="") + "module b = a [x=y, min=max] endmodule", "S=? [ y ]", 0.9),
+        (FLIP.format(up="mod(3, 2)", action="") + "module b = a [x=y, mod=pow] endmodule", "S=? [ y ]", 0.9),
+        ("rate r = 3; prob p = 1;" + FLIP.format(up="r * p", action=""), "S=? [ x ]", 0.75),
+        ("const double q0 = 7;" + FLIP.format(up=3, action=""), '"q0": S=? [ x ]; "q": 100 * "q0" + q0', 82),
+        (FLIP.format(up="(2^3)^2 + 2^(1^2)", action=""), "S=? [ !x ]", 1 / 67),
+        (FLIP.format(up=1, action=""), "P=? [ G !x ]", 0),
+        (FLIP.format(up=1, action=""), "P=? [ G<=20 !x ]", math.exp(-20)),
+    ],
+)
+def test_names_mean_what_they_mean_in_prism(solve, model, question, truth):
+    *_, result = solve("ctmc " + model, "--property", question)["results"].values()
+    assert abs(result["value"] - truth) <= result["error"] + 1e-15 * truth <= 1.01e-6 * truth
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "named"),
+    [
+        (
+            "formula s = 1; formula f = 9;" + FLIP.format(up="s", action="") + "module b = a [x=y, s=f] endmodule",
+            "",
+            "'s'",
+        ),
+        (
+            "const s = 1; formula f = 9;" + FLIP.format(up="s", action="") + "module b = a [x=y, s=f] endmodule",
+            "",
+            "'f'",
+        ),
+        (FLIP.format(up="min(1, 2)", action="") + "module b = a [x=y, min=abs] endmodule", "", "no function 'abs'"),
+        (FLIP.format(up="2^3^2", action=""), "", "which is 64, and a^(b^c), which is 512"),
+        ("const k = 1;" + FLIP.format(up=1, action=""), '2 * "k"', 'no label or earlier result "k"'),
+        (FLIP.format(up=1, action="") + 'rewards "r" x : 1; endrewards ' * 2, "", "already a reward structure"),
+    ],
+)
+def test_what_has_no_one_meaning_is_refused(solve, model, question, named):
+    assert named in solve("ctmc " + model, "--property", question or "S=? [ x ]", status=2)

@@ -41,9 +41,10 @@ TEST(Workflow, ReadsDaxStgAndDot) {
       <child ref="c"><parent ref="a"/><parent ref="b"/></child></adag>)");
   expect_join("a.stg", "3\n0 0 0\n1 1 1 0\n2 2 1 0\n3 3 2 1 2\n4 0 1 3\n# CP Length : 5", 0);
   expect_join("a.stg", "3 7\n1 1 0\n2 2 0\n3 3 2\n  1 10\n  2 0\n");
-  expect_join("a.dot",
-              "// made by hand\ndigraph G {\n node [shape=box]\n 1 [size=\"1e9\", alpha=\"0.2\"]\n 1 -> \"é c\" [size "
-              "=\"10\"]\n /* b */ 2 [size=2000000000];\n2->\"é c\"; \"é c\" [duration=3]\n}\n");
+  expect_join(
+      "a.dot",
+      "// made by hand\ndigraph G {\n node [shape=box]\n 1 [size=\"1e9\", alpha=\"0.2\"] 2\n 1 -> \"é c\" [size "
+      "=\"10\"]\n /* b */ 2 [size=2000000000];\n2->\"é c\"; \"é c\" [duration=3]\n}\n");
 }
 
 TEST(Workflow, ReadsTablesAsSpreadsheetsSaveThem) {
@@ -124,7 +125,7 @@ TEST(Workflow, NamesThePlaceAndTheCauseOfAFault) {
   refuses("a.xml", "<adag>\n<job id='a' runtime='x'/></adag>", {"a.xml:2", "'x'"});
   refuses("a.stg", "5\n0 0 0\n1 1 1 0\n", {"5 tasks"});
   refuses("a.stg", "1\n1 1 0 99\n", {"a.stg:2", "column"});
-  refuses("a.dot", "digraph { a [size=1] a -> b }", {"no task 'b'"});
+  refuses("a.dot", "digraph { a [size=1] a -> b }", {"task 'b' has no size"});
   refuses("a.dot", "digraph { a [size=1", {"does not end"});
   refuses("a.pdf", "", {"format"});
 }

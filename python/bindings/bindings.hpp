@@ -40,6 +40,10 @@ std::vector<T> to_vector(const Array<T>& array) {
   return {array.data(), array.data() + array.size()};
 }
 
+/// The defaults, with a hook that lets Ctrl-C raise.
+Resources interruptible();
+std::string in_python_terms(std::string_view message);
+
 void bind_models(py::module_& module);
 void bind_options(py::module_& module);
 void bind_solving(py::module_& module);

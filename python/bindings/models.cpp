@@ -44,14 +44,15 @@ void bind_models(py::module_& module) {
              const py::gil_scoped_release unlocked;
              return Model({std::move(name), std::move(text)},
                           {dialect ? std::optional(dialect_named(*dialect)) : std::nullopt, std::move(results),
-                           std::move(sources), marginals});
+                           std::move(sources), marginals, interruptible()});
            }),
            "name"_a, "text"_a, "dialect"_a, "results"_a, "properties"_a, "marginals"_a)
       .def(
           "constants", [](const Model& model, const Point& point) { return model.constants(parameters_of(point)); },
           "point"_a)
       .def(
-          "network", [](const Model& model, const Point& point) { return model.network(parameters_of(point)); },
+          "network",
+          [](const Model& model, const Point& point) { return model.network(parameters_of(point), interruptible()); },
           "point"_a, Unlocked());
 
   module.def(

@@ -13,7 +13,7 @@ py::handle bind_error(py::module_& module, const char* name, py::handle base, co
     try {
       std::rethrow_exception(std::move(thrown));
     } catch (const Error& error) {
-      py::set_error(type, py::bytes(error.what()).attr("decode")("utf-8", "replace"));
+      py::set_error(type, py::bytes(peps::python::in_python_terms(error.what())).attr("decode")("utf-8", "replace"));
     }
   });
   return type;
@@ -25,14 +25,15 @@ PYBIND11_MODULE(_core, module) {
   module.doc() = "The C++ library, as the package uses it.";
   module.attr("version") = PEPS_VERSION;
   const py::handle error =
-      bind_error<peps::Error>(module, "Error", PyExc_Exception,
-                              "The base of the errors that peps raises. Its text is the command line's message.");
+      bind_error<peps::Error>(module, "Error", PyExc_Exception, "The base of the errors that peps raises.");
   bind_error<peps::InputError>(module, "InputError", error, "The model or an option is wrong.");
   const py::handle limit = bind_error<peps::LimitError>(
       module, "LimitError", error, "There is no answer within the tolerance, the memory or a limit.");
   bind_error<peps::Unstable>(module, "Unstable", limit, "The system takes in work faster than it can do it.");
-  peps::python::bind_models(module);
+  module.def("in_python_terms", &peps::python::in_python_terms, py::arg("message"));
+
   peps::python::bind_options(module);
+  peps::python::bind_models(module);
   peps::python::bind_sampling(module);
   peps::python::bind_solving(module);
   peps::python::bind_sweeps(module);

@@ -72,11 +72,14 @@ void bind_solutions(py::module_& module) {
       .def_property_readonly("seconds", [](const Solution& solution) { return solution.effort.seconds; })
       .def("results",
            [](const Solution& solution) {
-             std::vector<
-                 std::tuple<std::string, double, double, std::map<std::string, double>, bool, std::optional<double>>>
-                 results;
-             for (const auto& [name, value, error, derivatives, is_proved, change] : solution.results)
-               results.emplace_back(name, value, error, derivatives, is_proved, change);
+             using Slopes = std::map<std::string, std::pair<double, double>>;
+             std::vector<std::tuple<std::string, double, double, Slopes, bool, std::optional<double>>> results;
+             for (const Result& result : solution.results) {
+               Slopes slopes;
+               for (const auto& [name, slope] : result.derivatives)
+                 slopes[name] = {slope, result.derivative_errors.at(name)};
+               results.emplace_back(result.name, result.value, result.error, slopes, result.is_proved, result.change);
+             }
              return results;
            })
       .def("convergence",
@@ -140,6 +143,8 @@ void bind_generators(py::module_& module) {
 
 }  // namespace
 
+Resources interruptible() { return {.progress = hook_for(nullptr)}; }
+
 void bind_options(py::module_& module) {
   py::class_<SolveOptions>(module, "Options")
       .def(py::init(&make_options), "tolerance"_a, "method"_a, "lumping"_a, "distribution"_a, "threads"_a, "memory"_a,
@@ -163,7 +168,8 @@ void bind_solving(py::module_& module) {
       "check",
       [](const Model& model, const Point& point, const SolveOptions& options) {
         const Parameters parameters = parameters_of(point);
-        const Findings findings = check(model.network(parameters), {options.lumping, options.resources});
+        const Findings findings =
+            check(model.network(parameters, options.resources), {options.lumping, options.resources});
         return std::pair(json_line(to_json(parameters, findings)),
                          json_line(report(parameters, findings, options.resources.memory)));
       },

@@ -30,7 +30,7 @@ void bind_sweeps(py::module_& module) {
       .def(
           "add_points",
           [](Grid& grid, const std::filesystem::path& path, const Model& model) {
-            add_points(grid, read_source(path), model.identifiers());
+            add_points(grid, read_source(path), model.identifiers(), interruptible());
           },
           "path"_a, "model"_a)
       .def(

@@ -5,13 +5,13 @@
 namespace peps::python {
 namespace {
 
-using TaskRow = std::tuple<std::string, std::optional<double>, std::optional<std::string>, std::vector<double>>;
+using TaskRow = std::tuple<std::string, std::optional<double>, std::optional<std::string>, std::vector<double>, double>;
 using DependencyRow = std::tuple<std::string, std::string, double, double>;
 
 Workflow build(const std::vector<TaskRow>& tasks, const std::vector<DependencyRow>& dependencies) {
-  WorkflowBuilder builder("the graph");
-  for (const auto& [name, duration, text, times] : tasks)
-    builder.add_task(name, duration, text ? std::optional(parse_law(*text)) : std::nullopt, times);
+  WorkflowBuilder builder("the graph", interruptible());
+  for (const auto& [name, duration, text, times, cores] : tasks)
+    builder.add_task(name, duration, text ? std::optional(parse_law(*text)) : std::nullopt, times, {}, cores);
   for (const auto& [parent, child, bytes, time] : dependencies) builder.add_dependency(parent, child, bytes, time);
   return std::move(builder).finish();
 }
@@ -38,7 +38,7 @@ void bind_workflows(py::module_& module) {
       .def(py::init([](std::string name, const py::bytes& bytes) {
              Source source{std::move(name), bytes};
              const py::gil_scoped_release unlocked;
-             return parse_workflow(std::move(source));
+             return parse_workflow(std::move(source), interruptible());
            }),
            "name"_a, "text"_a)
       .def_static("build", &build, "tasks"_a, "dependencies"_a)

@@ -38,6 +38,7 @@ __all__: list[str] = [
     "check",
     "compare",
     "export",
+    "in_python_terms",
     "network_from_generator",
     "pareto_front",
     "read_text",
@@ -52,7 +53,7 @@ __all__: list[str] = [
 
 class Error(Exception):
     """
-    The base of the errors that peps raises. Its text is the command line's message.
+    The base of the errors that peps raises.
     """
 
 class InputError(Error):
@@ -69,6 +70,19 @@ class Unstable(LimitError):
     """
     The system takes in work faster than it can do it.
     """
+
+class Options:
+    def __init__(
+        self,
+        tolerance: typing.SupportsFloat | typing.SupportsIndex | None,
+        method: str | None,
+        lumping: bool,
+        distribution: bool,
+        threads: typing.SupportsInt | typing.SupportsIndex | None,
+        memory: typing.SupportsFloat | typing.SupportsIndex | str | None,
+        phases: typing.SupportsInt | typing.SupportsIndex | None,
+        show: collections.abc.Callable[[str, float | None], None] | None,
+    ) -> None: ...
 
 class Automaton:
     def state_name(self, position: typing.SupportsInt | typing.SupportsIndex) -> str: ...
@@ -116,19 +130,6 @@ class Model:
         self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
     ) -> Network: ...
 
-class Options:
-    def __init__(
-        self,
-        tolerance: typing.SupportsFloat | typing.SupportsIndex | None,
-        method: str | None,
-        lumping: bool,
-        distribution: bool,
-        threads: typing.SupportsInt | typing.SupportsIndex | None,
-        memory: typing.SupportsFloat | typing.SupportsIndex | str | None,
-        phases: typing.SupportsInt | typing.SupportsIndex | None,
-        show: collections.abc.Callable[[str, float | None], None] | None,
-    ) -> None: ...
-
 class SampleOptions:
     def __init__(
         self,
@@ -174,7 +175,7 @@ class Distribution:
 
 class Solution:
     def convergence(self) -> list[tuple[int, float, bool]]: ...
-    def results(self) -> list[tuple[str, float, float, dict[str, float], bool, float | None]]: ...
+    def results(self) -> list[tuple[str, float, float, dict[str, tuple[float, float]], bool, float | None]]: ...
     def summary(
         self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
     ) -> str: ...
@@ -259,6 +260,7 @@ class Workflow:
                 typing.SupportsFloat | typing.SupportsIndex | None,
                 str | None,
                 collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+                typing.SupportsFloat | typing.SupportsIndex,
             ]
         ],
         dependencies: collections.abc.Sequence[
@@ -335,6 +337,7 @@ def compare(
     workflow: Workflow, options: MakespanOptions, contenders: collections.abc.Sequence[tuple[str, bytes | None]]
 ) -> list[Makespan]: ...
 def export(network: Network, format: str, options: Options) -> str: ...
+def in_python_terms(message: str) -> str: ...
 def network_from_generator(
     values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
     columns: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import keyword
+import operator
+import os
+import reprlib
 import sys
 import time
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeGuard, TypeVar, cast
 
 from . import _core
@@ -24,10 +27,58 @@ class ModelWarning(UserWarning):
 
 def warn(messages: Iterable[str], stacklevel: int = 3) -> None:
     for message in messages:
-        warnings.warn(message, ModelWarning, stacklevel)
+        warnings.warn(_core.in_python_terms(message), ModelWarning, stacklevel)
 
 
 Each = TypeVar("Each")
+
+
+def wrong(name: str, wanted: str, value: object) -> _core.InputError:
+    return _core.InputError(f"error: '{name}' takes {wanted}, not {reprlib.repr(value)}")
+
+
+def number(name: str, value: Any) -> float:
+    try:
+        if not isinstance(value, str | bytes) and not is_several(value):
+            return float(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise wrong(name, "a number", value)
+
+
+def whole(name: str, value: Any, bits: int = 31) -> int:
+    """It may be written as 1e6."""
+    if hasattr(value, "__index__") and not is_several(value):
+        found = operator.index(value)
+    elif number(name, value).is_integer():
+        found = int(value)
+    else:
+        raise wrong(name, "a whole number", value)
+    if not 0 <= found < 2**bits:
+        raise wrong(name, f"a whole number from 0 to 2^{bits} - 1", value)
+    return found
+
+
+def word(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise wrong(name, "text", value)
+    return value
+
+
+def flag(name: str, value: Any) -> bool:
+    if is_several(value) or value not in (True, False):
+        raise wrong(name, "True or False", value)
+    return bool(value)
+
+
+def path_of(name: str, value: Any) -> str | os.PathLike[str]:
+    if not isinstance(value, str | os.PathLike):
+        raise wrong(name, "a path", value)
+    return value
+
+
+def optional(check: Callable[[str, Any], Each], name: str, value: Any) -> Each | None:
+    return None if value is None else check(name, value)
 
 
 def plain(name: str, value: Value) -> float | str:
@@ -38,10 +89,8 @@ def plain(name: str, value: Value) -> float | str:
         if is_several(value):
             return "{" + ", ".join(repr(float(each)) for each in value) + "}"
         return float(cast(SupportsFloat, value))
-    except TypeError:
-        raise _core.InputError(
-            f"error: '{name}' takes one number, expression or array; sweep() takes several"
-        ) from None
+    except (TypeError, ValueError):
+        raise wrong(name, "a number, an expression or an array of numbers", value) from None
 
 
 def identifier(name: str) -> str:
@@ -59,13 +108,13 @@ def is_several(value: object) -> TypeGuard[Iterable[Any]]:
 
 
 def point_of(values: Mapping[str, Value]) -> Point:
-    return [(name, plain(name, value)) for name, value in values.items()]
+    return [(word("params", name), plain(name, value)) for name, value in values.items()]
 
 
 def times_of(times: SupportsFloat | Iterable[SupportsFloat] | None) -> list[float]:
     if times is None:
         return []
-    listed = [float(each) for each in times] if is_several(times) else [float(cast(SupportsFloat, times))]
+    listed = [number("time", each) for each in (times if is_several(times) else [times])]
     if not listed:
         raise _core.InputError("error: the list of times is empty")
     return listed
@@ -118,9 +167,15 @@ class Options(NamedTuple):
     phases: int | None = None
 
     def build(self, bar: Bar | None = None, *, distribution: bool = False) -> _core.Options:
-        show = bar.show if bar else None
         return _core.Options(
-            self.tolerance, self.method, self.lumping, distribution, self.threads, self.memory, self.phases, show
+            optional(number, "tolerance", self.tolerance),
+            optional(word, "method", self.method),
+            flag("lumping", self.lumping),
+            flag("distribution", distribution),
+            optional(whole, "threads", self.threads),
+            self.memory if isinstance(self.memory, str) else optional(number, "memory", self.memory),
+            optional(whole, "phases", self.phases),
+            bar.show if bar else None,
         )
 
 
@@ -133,7 +188,10 @@ class Sampling(NamedTuple):
     seed: int = 1
 
     def build(self, shared: _core.Options, *, keep: bool = False) -> _core.SampleOptions:
-        if not 0 <= self.seed < 2**64:
-            raise _core.InputError(f"error: the seed must be a whole number from 0 to 2^64 - 1, not {self.seed}")
-        samples = None if self.samples is None else int(self.samples)
-        return _core.SampleOptions(samples, self.precision, self.seed, keep, shared)
+        return _core.SampleOptions(
+            None if self.samples is None else whole("samples", self.samples, 63),
+            optional(number, "precision", self.precision),
+            whole("seed", self.seed, 64),
+            flag("keep", keep),
+            shared,
+        )

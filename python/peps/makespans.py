@@ -8,6 +8,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from . import _core, plots, tables
+from ._options import path_of
 from .solution import Report, Result
 
 if TYPE_CHECKING:
@@ -77,11 +78,11 @@ class Makespan(Law):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the schedule as CSV, which `scheduler=Path(path)` evaluates again."""
-        _core.write_text(path, self._table)
+        _core.write_text(path_of("path", path), self._table)
 
     def trace(self, path: str | os.PathLike[str]) -> None:
         """Writes the first sample as a Paje trace."""
-        _core.write_text(path, self._found.trace(self._workflow))
+        _core.write_text(path_of("path", path), self._found.trace(self._workflow))
 
     def plot_gantt(self, *, ax: Axes | None = None) -> Axes:
         """The plan, coloured by criticality, with each task's mean finish give or take one deviation."""

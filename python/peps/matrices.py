@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._options import Bar, Options, warn
+from ._options import Bar, Options, optional, warn, whole, word, wrong
 from .solution import Results
 
 if TYPE_CHECKING:
@@ -55,6 +55,15 @@ class GeneratorSolution(Results):
         self.closed_classes = solved.closed_classes
 
 
+def _columns(rewards: Any) -> list[tuple[str, NDArray[np.float64]]]:
+    import numpy as np
+
+    try:
+        return [(word("rewards", name), np.asarray(values, float)) for name, values in rewards.items()]
+    except (AttributeError, TypeError, ValueError):
+        raise wrong("rewards", "a dictionary with a number for each state under each name", rewards) from None
+
+
 def solve_generator(
     generator: Any,
     rewards: Mapping[str, ArrayLike] | None = None,
@@ -74,11 +83,14 @@ def solve_generator(
     """
     from scipy.sparse import csr_array
 
-    matrix = csr_array(generator, dtype=float)
+    try:
+        matrix = csr_array(generator, dtype=float)
+    except (TypeError, ValueError):
+        raise wrong("generator", "a sparse or dense matrix", generator) from None
     if matrix.shape[0] != matrix.shape[-1] or matrix.ndim != 2:
         raise _core.InputError(f"error: a generator must be square, and this has the shape {matrix.shape}")
     network = _core.network_from_generator(
-        matrix.data, matrix.indices, matrix.indptr, start, list((rewards or {}).items())
+        matrix.data, matrix.indices, matrix.indptr, optional(whole, "start", start), _columns(rewards or {})
     )
     with Bar(progress) as bar:
         solved = _core.solve(network, Options(tolerance, method, False, threads, memory).build(bar, distribution=True))

@@ -8,7 +8,24 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, SupportsFloat, overload
 
 from . import _core, drawing, matrices, sweeps
-from ._options import Bar, Options, Point, Sampling, Value, is_several, merged, point_of, times_of, warn
+from ._options import (
+    Bar,
+    Options,
+    Point,
+    Sampling,
+    Value,
+    flag,
+    is_several,
+    merged,
+    number,
+    optional,
+    path_of,
+    point_of,
+    times_of,
+    warn,
+    word,
+    wrong,
+)
 from .estimates import Estimates, Trajectory
 from .solution import Solution, Transient
 
@@ -20,6 +37,8 @@ if TYPE_CHECKING:
 
 
 Properties = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+_MOST_SHOWN = 30
 
 
 class Findings(dict[str, Any]):
@@ -45,12 +64,19 @@ class Model:
         values: Mapping[str, Value],
     ) -> None:
         self._source = (name, text, dialect, properties)
+        if not isinstance(results, Mapping):
+            raise wrong("results", "a dictionary of expressions by name", results)
         self._results = dict(results)
         self._marginals = marginals
         self._point: Point = point_of(values)
         definitions = [f"{name}={expression}" for name, expression in results.items()]
         self._core = _core.Model(
-            os.fsencode(name).decode(errors="replace"), text, dialect, definitions, properties, marginals
+            os.fsencode(name).decode(errors="replace"),
+            text,
+            optional(word, "dialect", dialect),
+            definitions,
+            properties,
+            flag("marginals", marginals),
         )
         if values:
             self._core.constants(self._point)
@@ -59,7 +85,9 @@ class Model:
         return Model, (*self._source, self._results, self._marginals, dict(self._point))
 
     def __repr__(self) -> str:
-        return f"<peps.Model {self._source[0]}{''.join(f', {k}={v:g}' for k, v in self.parameters.items())}>"
+        values = [f"{name}={value:g}" for name, value in self.parameters.items()]
+        shown = [self._source[0], *values[:_MOST_SHOWN], *(["..."] if len(values) > _MOST_SHOWN else [])]
+        return f"<peps.Model {', '.join(shown)}>"
 
     def _repr_svg_(self) -> str:
         return drawing.draw(self._core.network(self._point))
@@ -201,7 +229,7 @@ class Model:
     def trajectory(self, until: float, *, seed: int = 1, lumping: bool = True) -> Trajectory:
         """The first trajectory that `simulate` runs with this seed."""
         options = Sampling(seed=seed).build(Options(lumping=lumping).build())
-        return Trajectory(_core.trajectory(self._core.network(self._point), until, options), until)
+        return Trajectory(_core.trajectory(self._core.network(self._point), number("until", until), options), until)
 
     def sweep(
         self,
@@ -252,7 +280,7 @@ class Model:
 
     def export(self, to: str) -> str:
         """The model as "prism", "mtx" (Matrix Market) or "dot" (Graphviz) text."""
-        return _core.export(self._core.network(self._point), to, Options().build())
+        return _core.export(self._core.network(self._point), word("to", to), Options().build())
 
     def operator(self, *, lumping: bool = True) -> LinearOperator[np.float64]:
         """The generator Q, never stored as a matrix. Its states are those of `Solution.states`, in that order.
@@ -270,9 +298,11 @@ class Model:
 
 
 def _sources(properties: Properties) -> list[tuple[str, bytes]]:
-    listed = [properties] if isinstance(properties, str | os.PathLike) else properties
+    listed = properties if is_several(properties) else [properties]
     return [
-        ("<property>", each.encode()) if isinstance(each, str) else (os.fspath(each), _core.read_text(each))
+        ("<property>", each.encode())
+        if isinstance(each, str)
+        else (os.fspath(path_of("properties", each)), _core.read_text(each))
         for each in listed
     ]
 
@@ -297,7 +327,7 @@ def load(
     marginals: also report the probability of each state of each automaton.
     dialect: "modern", "peps2003" or "peps2007", for a file that states none.
     """
-    text = _core.read_text(path)
+    text = _core.read_text(path_of("path", path))
     return Model(os.fspath(path), text, dialect, _sources(properties), results or {}, marginals, merged(params, values))
 
 
@@ -315,4 +345,12 @@ def parse(
 ) -> Model:
     """Reads SAN text, or with `prism` a CTMC in PRISM's language. The other options are those of `load`."""
     name = "<text>.sm" if prism else "<text>"
-    return Model(name, text.encode(), dialect, _sources(properties), results or {}, marginals, merged(params, values))
+    return Model(
+        name,
+        word("text", text).encode(),
+        dialect,
+        _sources(properties),
+        results or {},
+        marginals,
+        merged(params, values),
+    )

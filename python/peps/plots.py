@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -165,7 +166,7 @@ def plot_sweep(
     from matplotlib.ticker import MaxNLocator
 
     x = x if x in frame else identifier(x)
-    results = [str(name) for name in frame if f"{name}_error" in frame]
+    results = [str(name) for name, after in itertools.pairwise(frame) if after == f"{name}_error"]
     names = [y] if isinstance(y, str) else list(y or (name for name in results if not name.startswith("boundary(")))
     parameters = list(frame)[: list(frame).index(results[0]) if results else 0]
     others = [by] if by else [name for name in parameters if name != x and frame[name].nunique() > 1]
@@ -176,7 +177,7 @@ def plot_sweep(
         for name in names:
             label = ", ".join([name, *where] if len(names) > 1 else where).replace("$", r"\$")
             [drawn] = ax.plot(line[x], line[name], marker="o" if len(line) <= 30 else "", markersize=4, label=label)
-            error = line.get(f"{name}_error", 0)
+            error = line[f"{name}_error"] if name in results else 0
             ax.fill_between(line[x], line[name] - error, line[name] + error, color=drawn.get_color(), alpha=0.2, lw=0)
     values = frame[names].replace(float("inf"), float("nan")).stack()
     if x != "time" and 0 < 1e4 * values.min() < values.max():

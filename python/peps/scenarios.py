@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core, plots, sweeps
-from ._options import Bar, Options, Sampling, Value, merged, point_of, warn
+from ._options import Bar, Options, Sampling, Value, merged, path_of, point_of, warn
 from .makespans import Law
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Forecast(Law):
 
     def trace(self, path: str | os.PathLike[str]) -> None:
         """Writes the first run as a Paje trace."""
-        _core.write_text(path, self._first().trace())
+        _core.write_text(path_of("path", path), self._first().trace())
 
     def plot_gantt(self, *, ax: Axes | None = None) -> Axes:
         """The first run; of a stream, its first 200 jobs."""
@@ -105,5 +105,5 @@ def load_scenario(
     path: str | os.PathLike[str], /, *, params: Mapping[str, Value] | None = None, **values: Value
 ) -> Scenario:
     """Reads a TOML scenario. Keywords replace its keys."""
-    read = _core.Scenario(os.fsencode(path).decode(errors="replace"), _core.read_text(path))
+    read = _core.Scenario(os.fsencode(path_of("path", path)).decode(errors="replace"), _core.read_text(path))
     return Scenario(read, merged(params, values))

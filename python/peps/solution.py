@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 class Result(float):
     """A number. The true value is within `error` of it: surely if it `is_proved`, and else with 95% confidence.
 
-    Arithmetic on it gives a plain float. The derivatives, by parameter, have no proved bound. With fitted phases the
+    Arithmetic on it gives a plain float. Its derivatives, by parameter, are results too. With fitted phases the
     error is NaN, and `change` is how much the value moves when they are doubled.
     """
 
     error: float
-    derivatives: dict[str, float]
+    derivatives: dict[str, Result]
     is_proved: bool
     change: float | None
 
@@ -34,7 +34,7 @@ class Result(float):
         cls,
         value: float,
         error: float = 0,
-        derivatives: dict[str, float] | None = None,
+        derivatives: dict[str, Result] | None = None,
         is_proved: bool = True,
         change: float | None = None,
     ) -> Result:
@@ -45,7 +45,11 @@ class Result(float):
     @classmethod
     def _from_json(cls, row: dict[str, Any]) -> Result:
         error = float("nan") if row["error"] is None else row["error"]
-        return cls(float(row["value"]), error, row.get("derivatives"), False, row.get("change"))
+        bounds = row.get("derivative_errors", {})
+        slopes = {
+            name: cls(slope, bounds.get(name, float("nan"))) for name, slope in row.get("derivatives", {}).items()
+        }
+        return cls(float(row["value"]), error, slopes, False, row.get("change"))
 
     @property
     def value(self) -> float:
@@ -62,7 +66,10 @@ class Results(Mapping[str, Result]):
     """Results by name."""
 
     def __init__(self, solved: _core.Solution) -> None:
-        self._results = {result[0]: Result(*result[1:]) for result in solved.results()}
+        self._results = {
+            name: Result(value, error, {by: Result(*slope) for by, slope in slopes.items()}, is_proved, change)
+            for name, value, error, slopes, is_proved, change in solved.results()
+        }
 
     def __getitem__(self, name: str) -> Result:
         if name not in self._results:
@@ -161,7 +168,7 @@ class Solution(Answer):
 
         if not any(result.derivatives for result in self.values()):
             raise _core.InputError("error: there are no derivatives; solve with sensitivity=True")
-        frame = pd.DataFrame([result.derivatives for result in self.values()], list(self))
+        frame = pd.DataFrame([result.derivatives for result in self.values()], list(self), dtype=float)
         return frame.rename_axis(index="result", columns="parameter")
 
     def marginal(self, automaton: str, *others: str) -> pd.Series[float]:

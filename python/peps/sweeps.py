@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Generator, Iterable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core, tables
-from ._options import Bar, Options, Point, Sampling, Value, is_several, plain, warn
+from ._options import Bar, Options, Point, Sampling, Value, flag, is_several, path_of, plain, warn, word, wrong
 from .solution import Result
 
 if TYPE_CHECKING:
@@ -18,11 +18,34 @@ if TYPE_CHECKING:
     from .model import Model
 
 
+_stores: set[_core.Store] = set()
+
+
+def _close_inherited_stores() -> None:
+    """A forked worker would otherwise hold their locks, even if the sweep itself were killed."""
+    for store in _stores:
+        store.close()
+
+
+os.register_at_fork(after_in_child=_close_inherited_stores)
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str], study: _core.Study) -> Generator[_core.Store]:
+    store = _core.Store(path, study)
+    _stores.add(store)
+    try:
+        yield store
+    finally:
+        _stores.discard(store)
+        store.close()
+
+
 def grid_of(axes: Mapping[str, Value | Iterable[Value]]) -> _core.Grid:
     grid = _core.Grid()
     for name, values in axes.items():
         several: Iterable[Any] = values if is_several(values) else [values]
-        grid.add([name], [plain(name, value) for value in several])
+        grid.add([word("params", name)], [plain(name, value) for value in several])
     return grid
 
 
@@ -37,8 +60,10 @@ class Job(NamedTuple):
 
     def study(self, bar: Bar | None = None, *, is_sweep: bool = True, keep: bool = False) -> _core.Study:
         options = self.options.build(bar, distribution=keep)
-        engine, sampling = self.sampling.engine, self.sampling.build(options, keep=keep)
-        return _core.Study(self.model._core, self.times, self.sensitivity, options, engine, sampling, is_sweep)
+        engine, sampling = word("engine", self.sampling.engine), self.sampling.build(options, keep=keep)
+        return _core.Study(
+            self.model._core, self.times, flag("sensitivity", self.sensitivity), options, engine, sampling, is_sweep
+        )
 
     def answer(self, progress: bool | None, *, keep: bool = False) -> list[_core.Solution]:
         """At the model's own point."""
@@ -58,12 +83,14 @@ class Job(NamedTuple):
         if isinstance(table, str | os.PathLike):
             grid.add_points(table, self.model._core)
         elif table is not None:
+            if not hasattr(table, "isna"):
+                raise wrong("points", "a DataFrame or a path", table)
             if table.isna().any(axis=None):
                 raise _core.InputError(
                     f"error: the table of points lacks a value in row {table.isna().any(axis=1).idxmax()}"
                 )
             grid.add([str(name) for name in table], [plain("points", value) for value in table.to_numpy().flat])
-        points = [list(dict(self.model._point + point).items()) for point in grid.points(shard)]
+        points = [list(dict(self.model._point + point).items()) for point in grid.points(word("shard", shard))]
         if points:
             self.model._core.constants(points[0])
         return points
@@ -83,6 +110,8 @@ def share_out(job: Job, points: dict[int, Point], executor: Any) -> Generator[tu
 
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)
+    if not hasattr(executor, "submit"):
+        raise wrong("executor", "an executor or a Dask client", executor)
     order = list(points)
     length = min(8, 1 + len(order) // 32)
     runs = [order[first : first + length] for first in range(0, len(order), length)]
@@ -104,7 +133,7 @@ def run(
     with ExitStack() as stack:
         bar = stack.enter_context(Bar(progress, len(points)))
         study = job.study(bar)
-        store = None if path is None else stack.enter_context(closing(_core.Store(path, study)))
+        store = None if path is None else stack.enter_context(_opened(path_of("store", path), study))
         lines = {i: held for i, point in enumerate(points) if store and (held := store.lines_of(point))}
         for _ in lines:
             bar.finish_point()
@@ -128,6 +157,9 @@ def to_frame(rows: list[dict[str, Any]], trailing: list[str]) -> pd.DataFrame:
     import pandas as pd
 
     warn(dict.fromkeys(message for row in rows for message in row.get("warnings", [])), 5)
+    for row in rows:
+        if "message" in row:
+            row["message"] = _core.in_python_terms(row["message"])
     failures = [row["message"] for row in rows if row["status"] != "ok"]
     warn(
         [f"{len(failures)} of the {len(rows)} rows have no answer. The first says:\n{failures[0]}"] if failures else [],
@@ -135,7 +167,9 @@ def to_frame(rows: list[dict[str, Any]], trailing: list[str]) -> pd.DataFrame:
     )
     records = []
     for row in rows:
-        leading = {**row["parameters"], **({} if row.get("time") is None else {"time": row["time"]})}
+        leading = dict(row["parameters"])
+        if row.get("time") is not None:
+            leading["time_" if "time" in leading else "time"] = row["time"]
         results = {name: Result._from_json(result) for name, result in row.get("results", {}).items()}
         records.append({**leading, **tables.result_cells(results, {*leading, *trailing})})
     frame = pd.DataFrame(records)

@@ -34,13 +34,15 @@ def state_frame(automata: Sequence[_core.Automaton], positions: NDArray[np.integ
 
 
 def result_cells(results: Mapping[str, Result], taken: Container[str]) -> dict[str, float]:
-    """A result whose name is taken by another column becomes `NAME_result`."""
-    cells = {}
-    for name, result in results.items():
-        column = f"{name}_result" if name in taken or name in cells else name
+    """A result becomes `NAME_result` if its name, or that of its error, is taken by another column."""
+    cells: dict[str, float] = {}
+    for column, result in results.items():
+        endings = ["", "_error", *([] if result.change is None else ["_change"])]
+        while any(column + ending in taken or column + ending in cells for ending in endings):
+            column += "_result"
         cells[column] = result.value
         cells[f"{column}_error"] = result.error
         if result.change is not None:
             cells[f"{column}_change"] = result.change
-        cells.update({f"d({column})/d({parameter})": slope for parameter, slope in result.derivatives.items()})
+        cells.update({f"d({column})/d({parameter})": slope.value for parameter, slope in result.derivatives.items()})
     return cells

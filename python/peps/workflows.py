@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _core
-from ._options import Bar, Options, Sampling, warn
+from ._options import Bar, Options, Sampling, flag, number, optional, path_of, warn, word, wrong
 from .makespans import Makespan, Makespans
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ def _contender(scheduler: Scheduler) -> tuple[str, bytes | None]:
         return os.fspath(scheduler), _core.read_text(scheduler)
     if isinstance(scheduler, Makespan):
         return "given", scheduler._table
+    if not hasattr(scheduler, "to_csv"):
+        raise wrong("scheduler", "a name, a Path, a DataFrame or an earlier answer", scheduler)
     return "given", scheduler.to_csv(index="task" not in scheduler).encode()
 
 
@@ -41,9 +43,24 @@ def _options(
     precision: float | None = None,
     seed: int = 1,
     threads: int | None = None,
+    memory: float | str | None = None,
+    **unknown: object,
 ) -> _core.MakespanOptions:
-    sampling = Sampling("sample", samples, precision, seed).build(Options(threads=threads).build(bar))
-    return _core.MakespanOptions(processors, platform, durations, transfers, method, deadline, cycle, sampling)
+    for name in unknown:
+        raise _core.InputError(
+            f"error: there is no option '{name}'. {_core.suggestion(name, list(_options.__kwdefaults__ or ()))}"
+        )
+    sampling = Sampling("sample", samples, precision, seed).build(Options(threads=threads, memory=memory).build(bar))
+    return _core.MakespanOptions(
+        optional(number, "processors", processors),
+        optional(path_of, "platform", platform),
+        word("durations", durations),
+        word("transfers", transfers),
+        word("method", method),
+        optional(number, "deadline", deadline),
+        flag("cycle", cycle),
+        sampling,
+    )
 
 
 class Workflow:
@@ -51,7 +68,8 @@ class Workflow:
 
     def __init__(self, read: _core.Workflow) -> None:
         self._core = read
-        warn(json.loads(read.warnings), 4)
+        self._warnings: list[str] = json.loads(read.warnings)
+        warn(self._warnings, 4)
 
     def __len__(self) -> int:
         return self._core.size[0]
@@ -88,10 +106,11 @@ class Workflow:
     def schedule(self, *, against: str = "robustness", progress: bool | None = None, **options: Any) -> Makespans:
         """The Pareto front of the mean makespan against its deviation, or against "reliability". See `makespan`."""
         with Bar(progress) as bar:
-            found = _core.pareto_front(self._core, _options(bar, **options), against)
+            found = _core.pareto_front(self._core, _options(bar, **options), word("against", against))
         return self._wrap(found, options, "sd" if against == "robustness" else "success")
 
-    def _wrap(self, found: Iterable[_core.Makespan], options: dict[str, Any], criterion: str = "sd") -> Makespans:
+    def _wrap(self, found: list[_core.Makespan], options: dict[str, Any], criterion: str = "sd") -> Makespans:
+        warn((each for one in found[:1] for each in json.loads(one.solution.warnings) if each not in self._warnings), 4)
         return Makespans([Makespan(each, self._core, options.get("deadline")) for each in found], criterion)
 
 
@@ -106,11 +125,24 @@ def load_workflow(source: str | os.PathLike[str] | Any) -> Workflow:
     if hasattr(source, "to_csv"):
         table = source.to_csv(index=source.index.name is not None, float_format="%.15g")
         return Workflow(_core.Workflow("<table>.csv", table.encode()))
+    if not hasattr(source, "is_directed"):
+        raise wrong("source", "a path, a DataFrame or a NetworkX graph", source)
     if not source.is_directed():
         raise _core.InputError("error: the graph must be directed")
     tasks = [
-        (str(name), data.get("duration", data.get("weight")), data.get("law"), list(data.get("times", [])))
+        (
+            str(name),
+            optional(number, f"duration of {name}", data.get("duration", data.get("weight"))),
+            optional(word, f"law of {name}", data.get("law")),
+            [number(f"times of {name}", time) for time in data.get("times", [])],
+            number(f"cores of {name}", data.get("cores", 1)),
+        )
         for name, data in source.nodes(data=True)
     ]
-    edges = [(str(a), str(b), data.get("bytes", 0), data.get("time", 0)) for a, b, data in source.edges(data=True)]
+    edges = [
+        (str(a), str(b), number(f"bytes to {b}", data.get("bytes", 0)), number(f"time to {b}", data.get("time", 0)))
+        for a, b, data in source.edges(data=True)
+    ]
+    if any("weight" in data and not {"bytes", "time"} & data.keys() for _, _, data in source.edges(data=True)):
+        raise _core.InputError("error: an edge's 'weight' could be its 'bytes' or its 'time'; give it as one of those")
     return Workflow(_core.Workflow.build(tasks, edges))

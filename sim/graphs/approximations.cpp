@@ -128,7 +128,7 @@ void approximate(const Problem& problem, const Project& project, Correlation cor
   const Normal end = finishes.back();
   for (int i = -1024; i <= 1024; ++i)
     found.cdf.emplace_back(end.mean + i / 128.0 * std::sqrt(end.variance), normal_cdf(i / 128.0));
-  add_approximation(problem, end.mean, end.variance, found);
+  add_approximation(problem, project, end.mean, end.variance, found);
 }
 
 }  // namespace peps

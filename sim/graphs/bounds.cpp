@@ -184,7 +184,7 @@ void bound(const Problem& problem, const Project& project, Bound kind, Makespan&
     mean += masses[i] * steps;
     square += masses[i] * steps * steps;
   }
-  add_approximation(problem, (static_cast<double>(end.first) + mean) * bounder.step(),
+  add_approximation(problem, project, (static_cast<double>(end.first) + mean) * bounder.step(),
                     std::max(0.0, square - mean * mean) * bounder.step() * bounder.step(), found);
 }
 

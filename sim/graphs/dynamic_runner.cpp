@@ -53,25 +53,40 @@ class DynamicRunner : public Runner {
     }
     started_.clear();
     hazard_ = 0;
-    idle_ = {};
-    int unused = 0;  // Processors from this one on have had no task.
+    idle_.clear();
+    unused_ = 0;
     for (int last = -1;;) {
       const double now = last < 0 ? 0 : stints_[last].finish;
-      for (; !ready_.empty() && (!idle_.empty() || unused < problem_.processors()); ready_.pop()) {
-        if (idle_.empty()) idle_.push(unused++);
-        start(by_rank_[ready_.top()], idle_.top(), now, last, rows, sample);
-        idle_.pop();
+      for (; !ready_.empty() && (!idle_.empty() || unused_ < problem_.processors()); ready_.pop()) {
+        const int task = by_rank_[ready_.top()];
+        start(task, take_fastest_idle(task), now, last, rows, sample);
       }
       if (running_.empty()) return last;
       for (const double time = get<0>(running_.top()); !running_.empty() && get<0>(running_.top()) == time;
            running_.pop()) {
         last = get<1>(running_.top());
-        idle_.push(get<2>(running_.top()));
+        idle_.push_back(get<2>(running_.top()));
+        std::ranges::push_heap(idle_, std::greater());
         for (const Dependency& next : problem_.children(last)) {
           if (--waiting_[next.child] == 0) ready_.push(rank_of_[next.child]);
         }
       }
     }
+  }
+
+  // Returns its place in `by_speed_`. A task with a time for each processor has an order of its own.
+  int take_fastest_idle(int task) {
+    if (problem_.workflow.tasks[task].times.empty()) {
+      if (idle_.empty()) return unused_++;
+      std::ranges::pop_heap(idle_, std::greater());
+    } else {
+      while (unused_ < problem_.processors()) idle_.push_back(unused_++);
+      const auto time_on = [&](int slot) { return std::pair(problem_.time(task, by_speed_[slot]), slot); };
+      std::iter_swap(std::ranges::min_element(idle_, {}, time_on), idle_.end() - 1);
+    }
+    const int slot = idle_.back();
+    idle_.pop_back();
+    return slot;
   }
 
   void start(int task, int slot, double time, int cause, std::span<const SampleRow> rows, std::size_t sample) {
@@ -102,7 +117,8 @@ class DynamicRunner : public Runner {
   std::vector<int> cause_;  // The task whose end it started on.
   std::vector<int> started_;
   MinHeap<int> ready_;                             // Ranks.
-  MinHeap<int> idle_;                              // Places in `by_speed_`.
+  std::vector<int> idle_;                          // Places in `by_speed_`: a heap, unless tasks have their own times.
+  int unused_ = 0;                                 // The places from this one on are idle too.
   MinHeap<std::tuple<double, int, int>> running_;  // The finish, the task and such a place.
   double hazard_ = 0;
 };

@@ -28,6 +28,22 @@ class PhaseChain {
   [[nodiscard]] std::size_t size() const { return states_.size() / width_; }
   [[nodiscard]] const CompressedRows& matrix() const { return matrix_; }
 
+  // The same with one more state, to which a failure leads.
+  [[nodiscard]] CompressedRows with_failures() const {
+    CompressedRows rows{{0}};
+    for (std::size_t state = 0; state < size(); ++state) {
+      for (std::int64_t e = matrix_.first[state]; e < matrix_.first[state + 1]; ++e) {
+        rows.columns.push_back(matrix_.columns[e]);
+        rows.values.push_back(matrix_.values[e]);
+      }
+      rows.columns.push_back(static_cast<std::int64_t>(size()));
+      rows.values.push_back(failure_rates_[state]);
+      rows.first.push_back(std::ssize(rows.values));
+    }
+    rows.first.push_back(rows.first.back());
+    return rows;
+  }
+
   // The mean and the mean square. Each move adds a few roundings for each that it competes with.
   [[nodiscard]] std::pair<Estimate, Estimate> moments() const {
     std::vector<std::array<double, 3>> left(size());  // The two, and the roundings in the first.
@@ -91,12 +107,14 @@ class PhaseChain {
 
   void add_moves(std::vector<std::uint16_t>& state) {
     std::vector<bool> is_done(width_);
+    double& failure_rate = failure_rates_.emplace_back();
     for (std::size_t i = 0; i < width_; ++i) {
       if (!std::ranges::all_of(project_.links_of(project_.activities[i]),
                                [&](const Project::Link& link) { return is_done[link.from]; }))
         continue;
       is_done[i] = state[i] == phases_[i];
       if (is_done[i]) continue;
+      failure_rate += project_.activities[i].hazard / project_.activities[i].mean;
       ++state[i];
       matrix_.columns.push_back(number_of(state));
       matrix_.values.push_back(phases_[i] / project_.activities[i].mean);
@@ -112,6 +130,25 @@ class PhaseChain {
   std::vector<std::uint16_t> states_;
   InternTable table_;
   CompressedRows matrix_{{0}};
+  std::vector<double> failure_rates_;  // By state.
+};
+
+// Questions about the time at which a chain enters the state where all is done.
+class Finish {
+ public:
+  Finish(const CompressedRows& matrix, std::size_t state) : network(network_from_generator(matrix, 0, {})) {
+    is_over_ = network.expressions.within(network.variable(0), {static_cast<int>(state), static_cast<int>(state)});
+  }
+
+  void ask(const char* name, Measure measure) {
+    measure.goal = is_over_;
+    network.queries.push_back({name, network.add_measure(measure)});
+  }
+
+  Network network;
+
+ private:
+  Expr is_over_;
 };
 
 }  // namespace
@@ -124,27 +161,28 @@ void solve_exactly(const Problem& problem, const Project& project, Makespan& fou
   const Estimate variance = apply(Op::add, square, minus).within({0, infinity});
   const Estimate deviation = apply(Op::sqrt, variance, variance);
 
-  Network network = network_from_generator(chain.matrix(), 0, {});
-  const auto last = static_cast<int>(chain.size() - 1);
-  const Expr is_over = network.expressions.within(network.variable(0), {last, last});
-  const auto ask = [&](const char* name, Measure measure) {
-    measure.goal = is_over;
-    network.queries.push_back({name, network.add_measure(measure)});
-  };
-  for (const auto& [name, level] : percentiles) ask(name, {.kind = Measure::Kind::quantile, .level = level});
-  if (problem.options.deadline) ask("on_time", {.kind = Measure::Kind::reach, .until = problem.options.deadline});
   const SolveOptions options{.lumping = false, .resources = problem.options.sampling.resources};
-  std::vector<Result>& results = found.solution.results = solve(network, options).results;
+  Finish finish(chain.matrix(), chain.size() - 1);
+  std::optional<Finish> failing;
+  if (problem.can_fail()) failing.emplace(chain.with_failures(), chain.size() - 1);
+  for (const auto& [name, level] : percentiles) finish.ask(name, {.kind = Measure::Kind::quantile, .level = level});
+  if (problem.options.deadline)
+    (failing ? *failing : finish).ask("on_time", {.kind = Measure::Kind::reach, .until = problem.options.deadline});
+  std::vector<Result>& results = found.solution.results = solve(finish.network, options).results;
+  if (failing) {
+    failing->ask("success", {.kind = Measure::Kind::reach});
+    std::ranges::move(solve(failing->network, options).results, std::back_inserter(results));
+  }
   results.insert(results.begin(), {{"mean", mean.value, mean.error()}, {"sd", deviation.value, deviation.error()}});
   found.solution.states = static_cast<double>(chain.size());
 
-  network.queries.clear();
-  ask("over", {.kind = Measure::Kind::reach});
+  finish.network.queries.clear();
+  finish.ask("over", {.kind = Measure::Kind::reach});
   std::vector<double> times;
   for (int i = 0; i <= points; ++i)
     times.push_back(
         std::lerp(std::max(0.0, mean.value - 4 * deviation.value), mean.value + 6 * deviation.value, 1.0 * i / points));
-  for (const Solution& at : solve_at(network, times, options))
+  for (const Solution& at : solve_at(finish.network, times, options))
     found.cdf.emplace_back(at.time.value(), at.results[0].value);
 }
 

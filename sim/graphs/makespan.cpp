@@ -27,7 +27,7 @@ Makespan outline(const Problem& problem, std::string scheduler) {
   }
   for (int task = 0; task < problem.tasks(); ++task) found.work += problem.duration(task);
   found.critical_path = std::ranges::max(finishes);
-  found.solution = {.states = undefined, .warnings = problem.workflow.warnings, .effort = {{problem.options.method}}};
+  found.solution = {.states = undefined, .warnings = problem.warnings, .effort = {{problem.options.method}}};
   return found;
 }
 
@@ -57,11 +57,6 @@ std::vector<double> run_static(const Problem& problem, const Schedule& schedule,
         problem, plan, [&] { return static_runner(project, plan); }, project.is_fixed(), found);
   } else {
     analyse(problem, project, found);
-    double hazard = 0;
-    for (const Project::Activity& activity : project.activities) hazard += activity.hazard;
-    if (problem.can_fail())
-      found.solution.results.push_back(
-          {.name = "success", .value = std::exp(-hazard), .error = undefined, .is_proved = false});
   }
   found.robustness.push_back({.name = "slack", .value = project.slack(), .is_proved = false});
   if (problem.options.cycle) found.solution.results.push_back(cycle_time(problem, project));

@@ -39,7 +39,7 @@ void analyse(const Problem& problem, const Project& project, Makespan& found) {
   }
 }
 
-void add_approximation(const Problem& problem, double mean, double variance, Makespan& found) {
+void add_approximation(const Problem& problem, const Project& project, double mean, double variance, Makespan& found) {
   using Point = std::pair<double, double>;
   const auto across = [&](double key, double Point::*known, double Point::*wanted) {
     const auto after = std::ranges::upper_bound(found.cdf, key, {}, known);
@@ -54,7 +54,12 @@ void add_approximation(const Problem& problem, double mean, double variance, Mak
   add("mean", mean);
   add("sd", std::sqrt(variance));
   for (const auto& [name, level] : percentiles) add(name, across(level, &Point::second, &Point::first));
-  if (problem.options.deadline) add("on_time", across(*problem.options.deadline, &Point::first, &Point::second));
+  double hazard = 0;
+  for (const Project::Activity& activity : project.activities) hazard += activity.hazard;
+  const double success = std::exp(-hazard);
+  if (const std::optional<double> deadline = problem.options.deadline)
+    add("on_time", success * across(*deadline, &Point::first, &Point::second));
+  if (problem.can_fail()) add("success", success);
 }
 
 }  // namespace peps

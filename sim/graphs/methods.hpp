@@ -32,7 +32,7 @@ enum class Bound : std::uint8_t { dodin, kleindorfer_upper, kleindorfer_lower };
 void bound(const Problem& problem, const Project& project, Bound kind, Makespan& found);
 
 /// Adds the results of an approximation, from its distribution function, which is linear between its points.
-void add_approximation(const Problem& problem, double mean, double variance, Makespan& found);
+void add_approximation(const Problem& problem, const Project& project, double mean, double variance, Makespan& found);
 
 /// The mean time for each round of a graph that is repeated for ever. A round waits for the one before it only where
 /// the workflow says so, and on each processor.

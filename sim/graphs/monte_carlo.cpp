@@ -27,7 +27,7 @@ class MonteCarlo {
       const Values values(makespans_, is_fixed_);
       results = values.summary("mean");
       if (const std::optional<double> deadline = problem_.options.deadline)
-        results.push_back(values.share("on_time", 0, *deadline * (1 + 1e-13)));
+        results.push_back(on_time(values, *deadline));
       if (!successes_.empty()) results.push_back(Values(successes_, is_fixed_).mean("success"));
       if (const std::optional<std::uint64_t> more = more_samples(total, results, options_)) {
         total = *more;
@@ -46,9 +46,21 @@ class MonteCarlo {
   }
 
  private:
+  // A run that fails is never on time.
+  [[nodiscard]] Result on_time(const Values& makespans, double deadline) const {
+    const double latest = deadline * (1 + 1e-13);  // So that rounding makes no fixed plan late.
+    Result share = makespans.share("on_time", 0, latest);
+    if (successes_.empty()) return share;
+    std::vector<double> chances = successes_;
+    for (std::size_t i = 0; i < chances.size(); ++i) chances[i] *= makespans_[i] <= latest ? 1 : 0;
+    Result found = Values(chances, is_fixed_).mean("on_time");
+    if (share.value == 0 || share.value == 1) found.error += share.error;  // For the other kind of run, never seen.
+    return found;
+  }
+
   // A block that was drawn in part is drawn again, so its samples are taken out of the counts first.
   void extend(std::uint64_t total) {
-    const double held = static_cast<double>(total) * (problem_.can_fail() ? 16 : 8);
+    const double held = static_cast<double>(total) * (problem_.can_fail() ? 24 : 8);
     options_.resources.require(
         held + static_cast<double>(plan_.rows() * sizeof(SampleRow)) * options_.resources.threads, "the samples");
     if (makespans_.size() % block_samples != 0) {

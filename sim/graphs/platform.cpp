@@ -24,7 +24,8 @@ Platform read_platform(const Settings& settings) {
         {kind.number("speed", Settings::positive, 1), kind.number("failure_rate", Settings::not_negative, 0)});
     if (platform.processors.size() > most) kind.refuse("count", fmt::format("makes more than {} processors", most));
   }
-  platform.bandwidth = settings.number("bandwidth", Settings::positive, infinity);
+  platform.bandwidth = settings.number("bandwidth", {Settings::positive.least, infinity}, infinity);
+  platform.states_bandwidth = settings.has("bandwidth");
   platform.latency = settings.number("latency", Settings::not_negative, 0);
   return platform;
 }

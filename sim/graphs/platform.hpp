@@ -22,6 +22,7 @@ struct Platform {
   std::vector<Processor> processors = {};  ///< With none, there are as many as needed and transfers are free.
   double bandwidth = infinity;             ///< In bytes for each unit of time, between any two processors.
   double latency = 0;
+  bool states_bandwidth = false;  ///< If not, an infinite one may be an oversight, and draws a warning.
 
   /// Throws `InputError` if the count is out of range.
   static Platform alike(double count);

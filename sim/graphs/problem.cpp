@@ -37,6 +37,29 @@ Problem::Problem(const Workflow& workflow, const MakespanOptions& options)
   std::partial_sum(first_parent_.begin(), first_parent_.end(), first_parent_.begin());
   std::partial_sum(first_child_.begin(), first_child_.end(), first_child_.begin());
   std::ranges::stable_sort(by_parent_, {}, &Dependency::parent);
+  refuse_several_cores();
+  warn_of_free_transfers();
+}
+
+void Problem::refuse_several_cores() const {
+  const auto wide = std::ranges::find_if(workflow.tasks, [](const Task& task) { return task.cores > 1; });
+  if (processors() == 0 || wide == workflow.tasks.end()) return;
+  throw InputError(
+      fmt::format("task '{}' needs {} cores, and a task can be given only one processor", wide->name, wide->cores),
+      "leave the processors unlimited; or if each stands for a whole node, take the cores out of the workflow");
+}
+
+void Problem::warn_of_free_transfers() {
+  const Platform& platform = options.platform;
+  if (processors() < 2 || platform.bandwidth < infinity || platform.states_bandwidth) return;
+  double bytes = 0;
+  for (const Dependency& dependency : workflow.dependencies) bytes += dependency.bytes;
+  if (bytes == 0) return;
+  warnings.push_back(diagnostic(
+      {}, "warning",
+      fmt::format("there is no bandwidth, so the {} that tasks pass on take no time to send", format_bytes(bytes)),
+      "give 'bandwidth' in a platform file, in bytes for each unit of time; 'bandwidth = inf' says that this is "
+      "meant"));
 }
 
 std::vector<double> Problem::upward_ranks() const {

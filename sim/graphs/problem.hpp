@@ -12,6 +12,7 @@ class Problem {
 
   const Workflow& workflow;
   MakespanOptions options;
+  std::vector<std::string> warnings = workflow.warnings;
 
   [[nodiscard]] int tasks() const { return static_cast<int>(workflow.tasks.size()); }
   [[nodiscard]] int processors() const { return static_cast<int>(options.platform.processors.size()); }
@@ -65,6 +66,8 @@ class Problem {
   [[nodiscard]] bool is_fixed() const;
 
  private:
+  void refuse_several_cores() const;
+  void warn_of_free_transfers();
   std::vector<double> durations_;
   std::vector<double> slowness_;
   double usual_slowness_ = 1;

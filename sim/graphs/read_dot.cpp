@@ -1,117 +1,69 @@
-// Graphviz text as daggen writes it. A node's `size` is in operations, of which a processor of speed 1 does 1e9 a
-// second, and an edge's is in bytes.
+// Task graphs in DOT, with daggen's attributes. A node's `size` is in operations, and an edge's in bytes.
 #include <fmt/core.h>
 
-#include <boost/algorithm/string.hpp>
-#include <map>
+#include <boost/algorithm/string/trim.hpp>
 
+#include "../../input/law_text.hpp"
 #include "../../input/parameters.hpp"
-#include "readers.hpp"
+#include "graphviz.hpp"
 
 namespace peps {
 namespace {
 
+constexpr double operations_per_second = 1e9;  // Of a processor of speed 1.
+
+enum Attribute : std::uint8_t { size, duration, law, cores, direction = law };
+constexpr std::array<std::string_view, 4> of_nodes{"size", "duration", "law", "cores"};
+constexpr std::array<std::string_view, 3> of_edges{"size", "duration", "dir"};
+
 class Reader {
  public:
   Reader(const Text& text, WorkflowBuilder& builder)
-      : source_(text), text_(text->text), builder_(builder), at_(text_.starts_with("\uFEFF") ? 3 : 0) {}
+      : graph_(parse_dot(text, of_nodes, of_edges, builder.watchdog())), builder_(builder) {}
 
-  void read() {
-    take("strict");
-    if (!take("digraph")) builder_.refuse(place(), "expected 'digraph'");
-    if (!take("{") && (word(), !take("{"))) builder_.refuse(place(), "expected '{'");
-    while (!take("}")) {
-      if (!take(";")) read_statement();
-    }
+  void read() && {
+    for (const DotGraph::Node& node : graph_.nodes) add_task(node);
+    for (const DotGraph::Edge& edge : graph_.edges) add_dependency(edge);
   }
 
  private:
-  using Attributes = std::map<std::string, std::string>;
-
-  Place place() {
-    for (;;) {
-      at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
-      const std::string_view rest = text_.substr(at_);
-      if (rest.starts_with("/*")) {
-        at_ = std::min(text_.find("*/", at_ + 2), text_.size() - 2) + 2;
-      } else if (rest.starts_with("//") || rest.starts_with('#')) {
-        at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
-      } else {
-        return {source_, at_};
-      }
-    }
+  template <class Describe>
+  [[nodiscard]] std::optional<double> number(const DotGraph::Values& values, Attribute attribute,
+                                             const Describe& owner) const {
+    if (values[attribute].empty()) return std::nullopt;
+    const std::optional<double> value = number_in(boost::trim_copy(values[attribute]));
+    if (!value)
+      builder_.refuse(
+          {}, fmt::format("the {} '{}' of {} is not a number", of_nodes[attribute], values[attribute], owner()));
+    return value;
   }
 
-  bool take(std::string_view symbol) {
-    place();
-    const bool is_there = boost::istarts_with(text_.substr(at_), symbol);
-    at_ += is_there ? symbol.size() : 0;
-    return is_there;
+  // A duration counts before a size, unless only the size is the task's own.
+  void add_task(const DotGraph::Node& node) {
+    const auto owner = [&] { return fmt::format("task '{}'", node.name); };
+    const auto is_own = [&](Attribute attribute) { return node.values[attribute] != graph_.node_defaults[attribute]; };
+    std::optional<double> time = number(node.values, duration, owner);
+    if (!node.values[size].empty() && (!time || (is_own(size) && !is_own(duration))))
+      time = number(node.values, size, owner).value() / operations_per_second;
+    if (!time && node.values[law].empty()) builder_.refuse({}, owner() + " has no size or duration");
+    builder_.add_task(node.name, time,
+                      node.values[law].empty() ? std::nullopt : std::optional(parse_law(node.values[law])), {}, {},
+                      number(node.values, cores, owner).value_or(1));
   }
 
-  std::string word() {
-    const Place start = place();
-    if (take("\"")) {
-      std::size_t end = at_;
-      while (end < text_.size() && text_[end] != '"') end += text_[end] == '\\' ? 2 : 1;
-      if (end >= text_.size()) builder_.refuse(start, "this quotation does not end");
-      const std::size_t first = std::exchange(at_, end + 1);
-      return boost::replace_all_copy(std::string(text_.substr(first, end - first)), "\\\"", "\"");
-    }
-    while (at_ < text_.size() && std::string_view(" \t\r\n{}[];,=\"").find(text_[at_]) == std::string_view::npos &&
-           !text_.substr(at_).starts_with("->"))
-      ++at_;
-    if (at_ == start.offset)
-      builder_.refuse(start, at_ == text_.size() ? "the graph does not end" : "expected a name",
-                      "subgraphs are not read");
-    return std::string(text_.substr(start.offset, at_ - start.offset));
+  void add_dependency(const DotGraph::Edge& edge) {
+    const std::string& parent = graph_.nodes[edge.tail].name;
+    const std::string& child = graph_.nodes[edge.head].name;
+    const auto owner = [&] { return fmt::format("the edge from '{}' to '{}'", parent, child); };
+    if (edge.values[direction] == "back" || edge.values[direction] == "both")
+      builder_.refuse({}, fmt::format("{} has dir={}, so it has two readings", owner(), edge.values[direction]),
+                      "write it from the task that comes first, without dir");
+    builder_.add_dependency(parent, child, number(edge.values, size, owner).value_or(0),
+                            number(edge.values, duration, owner).value_or(0));
   }
 
-  void read_statement() {
-    const Place start = place();
-    std::vector<std::string> names{word()};
-    if (take("=")) {
-      word();
-      return;
-    }
-    while (take("->")) names.push_back(word());
-    Attributes attributes;
-    while (take("[")) {
-      while (!take("]")) {
-        const std::string key = boost::to_lower_copy(word());
-        if (take("=")) attributes[key] = word();
-        static_cast<void>(take(",") || take(";"));
-      }
-    }
-    const bool is_edge = names.size() > 1;
-    if (!is_edge && boost::iequals(names[0], "graph")) return;
-    const bool sets_edges = !is_edge && boost::iequals(names[0], "edge");
-    Attributes& defaults = is_edge || sets_edges ? of_edges_ : of_nodes_;
-    if (!attributes.contains("size") && !attributes.contains("duration")) attributes.merge(Attributes(defaults));
-    if (sets_edges || (!is_edge && boost::iequals(names[0], "node"))) {
-      std::erase_if(attributes, [](const auto& each) { return each.first != "size" && each.first != "duration"; });
-      defaults = std::move(attributes);
-      return;
-    }
-    const auto number = [&](const std::string& key) {
-      const std::optional<double> value = attributes.contains(key) ? number_in(attributes[key]) : 0;
-      if (!value) builder_.refuse(start, fmt::format("the {} '{}' is not a number", key, attributes[key]));
-      return *value;
-    };
-    for (std::size_t i = 1; i < names.size(); ++i)
-      builder_.add_dependency(names[i - 1], names[i], number("size"), number("duration"), start);
-    if (is_edge) return;
-    if (!attributes.contains("size") && !attributes.contains("duration"))
-      builder_.refuse(start, fmt::format("task '{}' has no size or duration", names[0]));
-    builder_.add_task({names[0], attributes.contains("duration") ? number("duration") : number("size") / 1e9}, start);
-  }
-
-  const Text& source_;
-  std::string_view text_;
+  DotGraph graph_;
   WorkflowBuilder& builder_;
-  std::size_t at_;
-  Attributes of_nodes_;  // For those that give no size or duration.
-  Attributes of_edges_;
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
 // The Standard Task Graph format: the number of tasks, then for each its number, time, count of parents and parents.
 // Those may instead follow on lines of their own, each with the time of its transfer.
 #include <fmt/format.h>
+#include <utility>
 
-#include "../../input/csv.hpp"
+#include "../../input/lines.hpp"
 #include "readers.hpp"
 
 namespace peps {
@@ -14,16 +15,18 @@ void read_stg(const Text& text, WorkflowBuilder& builder) {
     double time;
     std::vector<std::pair<double, double>> parents;
   };
-  const std::vector<Line> lines = lines_of(text, '#');
-  if (lines.empty()) return;
+  LineReader lines(text, '#');
+  const std::optional<Line> heading = lines.next();
+  if (!heading) return;
   std::vector<Row> rows;
-  for (auto line = lines.begin() + 1; line != lines.end();) {
+  for (std::optional<Line> line = lines.next(); line;) {
+    builder.watchdog().tick();
     const Place place = line->place;
-    const std::vector<double> numbers = numbers_on(*line++);
+    const std::vector<double> numbers = numbers_on(*std::exchange(line, lines.next()));
     if (numbers.size() < 3) builder.refuse(place, "expected a task's number, its time and how many parents it has");
     Row& row = rows.emplace_back(Row{place, numbers[0], numbers[1]});
     for (const double parent : std::span(numbers).subspan(3)) row.parents.emplace_back(parent, 0);
-    for (; numbers.size() == 3 && line != lines.end() && static_cast<double>(row.parents.size()) < numbers[2]; ++line) {
+    for (; numbers.size() == 3 && line && static_cast<double>(row.parents.size()) < numbers[2]; line = lines.next()) {
       const std::vector<double> transfer = numbers_on(*line);
       if (transfer.size() != 2) break;
       row.parents.emplace_back(transfer[0], transfer[1]);
@@ -32,10 +35,10 @@ void read_stg(const Text& text, WorkflowBuilder& builder) {
       builder.refuse(place, fmt::format("this task should have {} parents, and has {}", numbers[2], row.parents.size()),
                      "if the file has a column more, remove it");
   }
-  const double stated = numbers_on(lines[0]).at(0);
+  const double stated = numbers_on(*heading).at(0);
   const auto count = static_cast<double>(rows.size());
   if (count != stated && count != stated + 2)
-    builder.refuse(lines[0].place,
+    builder.refuse(heading->place,
                    fmt::format("this says {} tasks, but {} follow, where two may be dummies", stated, count));
   // The dummies at either end are left out, unless they take time.
   const bool has_dummies = count > 2 && rows.front().id == 0 && rows.front().time == 0 &&

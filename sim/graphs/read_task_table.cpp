@@ -2,12 +2,14 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string.hpp>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "../../input/law_text.hpp"
 #include "../../input/parameters.hpp"
 #include "../../input/spreadsheet.hpp"
+#include "outline.hpp"
 #include "readers.hpp"
 
 namespace peps {
@@ -25,6 +27,7 @@ const Spreadsheet::Names duration_names{"duration", "time", "runtime", "mean", "
 const Spreadsheet::Names law_names{"law", "distribution"};
 const Spreadsheet::Names parent_names{"predecessors", "predecessor",  "parents", "parent",
                                       "depends on",   "dependencies", "after",   "blocked by"};
+const Spreadsheet::Names child_names{"successors", "successor", "blocks"};
 const Spreadsheet::Names carried_names{"previous", "previous round"};
 
 // Without letter case, nor the ".0" that a column of whole numbers gets from pandas if it has a gap.
@@ -41,11 +44,10 @@ bool is_total(std::string_view name) {
 
 class Reader {
  public:
-  Reader(const Text& text, WorkflowBuilder& builder) : table_(text, task_names), builder_(builder) {
+  Reader(const Text& text, WorkflowBuilder& builder) : table_(text, task_names, builder.watchdog()), builder_(builder) {
     while (const auto column = table_.column({fmt::format("p{}", times_.size() + 1)})) times_.push_back(*column);
-    for (const std::string& name : estimate_names) {
-      if (const Column column = table_.column({name})) estimates_.push_back(*column);
-    }
+
+    if (!times_.empty()) duration_.reset();
     // Beside ids, names are used only if they tell the tasks apart.
     std::unordered_set<std::string_view> names{""};
     const auto is_new = [&](const Spreadsheet::Row& row) { return names.insert(row.cells[name_]).second; };
@@ -54,50 +56,59 @@ class Reader {
 
   void read() {
     check_header();
-    for (const Spreadsheet::Row& row : table_.rows()) add_task(row);
-    const auto label_of = [&](const Spreadsheet::Row& row) {
-      return is_total(cell(row, id_)) ? cell(row, id_) : row.cells[title_];
-    };
-    const bool has_totals = std::ranges::any_of(table_.rows(), is_total, label_of);
-    std::unordered_set<std::string> linked;
-    for (const Spreadsheet::Row& row : table_.rows()) {
-      for (const auto& [parent, time] : tasks_in(row, parents_)) {
-        builder_.add_dependency(parent, row.cells[name_], 0, time, row.place);
-        if (has_totals) linked.insert({parent, row.cells[name_]});
-      }
-      for (const auto& [parent, time] : tasks_in(row, carried_))
-        builder_.add_carried(parent, row.cells[name_], time, row.place);
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      add_names(row);
+      if (!outline_.is_summary(row)) add_task(rows_[row]);
     }
-    for (const Spreadsheet::Row& row : table_.rows()) {
-      const std::string label = label_of(row);
-      if (is_total(label) && !linked.contains(row.cells[name_]))
-        builder_.refuse(row.place, fmt::format("'{}' looks like the sum of other rows", label),
-                        "delete the row; or if it is a task, rename it");
-    }
+    for (std::size_t row = 0; row < rows_.size(); ++row) add_dependencies(row);
+    refuse_sums();
   }
 
  private:
   using Column = std::optional<std::size_t>;
+
+  // A row that another names, and the time of the transfer between them.
+  struct Link {
+    std::size_t row;
+    double time;
+  };
+
+  [[nodiscard]] std::vector<std::size_t> columns(const Spreadsheet::Names& names) const {
+    std::vector<std::size_t> found;
+    for (const std::string& name : names) {
+      if (const Column column = table_.column({name})) found.push_back(*column);
+    }
+    return found;
+  }
 
   // A column that may have been meant for one that is read is an error.
   void check_header() {
     Spreadsheet::Names known;
     for (const auto* names : {&task_names, &duration_names, &law_names, &estimate_names, &parent_names, &carried_names})
       known.insert(known.end(), names->begin(), names->end());
-    for (const std::size_t column : times_) known.push_back(table_.header()[column]);
-    for (const std::string& name : table_.header()) {
-      if (name.empty() || is_remark(name) || std::ranges::count(known, name) > 0) continue;
+    std::set<Column> used{duration_, law_, cores_};
+    for (const auto& some :
+         {columns(task_names), times_, estimates_, parents_, children_, carried_, outline_.columns()})
+      used.insert(some.begin(), some.end());
+    for (std::size_t column = 0; column < table_.header().size(); ++column) {
+      const std::string& name = table_.header()[column];
+      if (name.empty() || name == "#" || is_remark(name) || used.contains(column)) continue;
+      const Place place = Spreadsheet::place_of(name, table_.place());
       const bool is_spread = std::ranges::count(std::array<std::string_view, 3>{"sd", "cv", "variance"}, name) > 0;
       const std::string fix =
           is_spread ? "add a column 'law', with cells such as gamma(cv=0.3)" : suggestion(name, known);
-      const Place place = Spreadsheet::place_of(name, table_.place());
-      if (!fix.empty() || !parents_) {
+      if (std::ranges::count(known, name) == 0 && (!fix.empty() || (parents_.empty() && children_.empty()))) {
         builder_.refuse(
             place, fmt::format("the column '{}' has no known meaning", name),
             fix.empty() ? "the columns are task, duration, law, predecessors, previous, notes, and p1, p2, ..." : fix);
       }
       builder_.warn(place, fmt::format("the column '{}' is not read", name));
     }
+    if (parents_.size() > 1 && table_.column({"parent"}))
+      builder_.refuse(
+          Spreadsheet::place_of("parent", table_.place()),
+          "beside another column of dependencies, 'parent' could name either a predecessor or a summary row",
+          "rename it 'after', or replace it with a column 'outline level'");
     if (!estimates_.empty() && estimates_.size() < estimate_names.size())
       builder_.refuse(table_.place(), "the columns 'optimistic', 'most likely' and 'pessimistic' go together");
   }
@@ -117,16 +128,24 @@ class Reader {
 
   static std::string cell(const Spreadsheet::Row& row, Column column) { return column ? row.cells[*column] : ""; }
 
-  void add_task(const Spreadsheet::Row& row) {
-    const std::string& name = row.cells[name_];
-    if (name.empty()) builder_.refuse(row.place, "this row names no task");
+  void add_names(std::size_t number) {
+    const Spreadsheet::Row& row = rows_[number];
+    if (row.cells[name_].empty()) builder_.refuse(row.place, "this row names no task");
     for (const std::string& text : {row.cells[title_], cell(row, id_)}) {
       if (text.empty()) continue;
-      if (const auto known = spellings_.try_emplace(spelling(text), name).first; known->second != name)
-        known->second.clear();
+      if (const auto known = spellings_.try_emplace(spelling(text), number).first; known->second != number)
+        known->second.reset();
     }
-    if (id_ && !row.cells[*id_].empty() && !ids_.emplace(row.cells[*id_], name).second)
-      builder_.refuse(row.place, fmt::format("there is already a task called '{}'", row.cells[*id_]));
+    const auto add = [&](std::unordered_map<std::string, std::size_t>& rows, const std::string& text) {
+      if (!text.empty() && !rows.emplace(text, number).second)
+        builder_.refuse(row.place, fmt::format("there is already a task called '{}'", text));
+    };
+    add(ids_, cell(row, id_));
+    add(names_, row.cells[name_]);
+  }
+
+  void add_task(const Spreadsheet::Row& row) {
+    const std::string& name = row.cells[name_];
     const std::optional<double> duration = table_.number(cell(row, duration_), row.place);
     std::optional<Law> law;
     if (std::ranges::any_of(estimates_, [&](std::size_t column) { return !row.cells[column].empty(); })) {
@@ -141,61 +160,113 @@ class Reader {
       if (law) builder_.refuse(row.place, fmt::format("task '{}' has two laws", name));
       law = parse_law(text, Spreadsheet::place_of(text, row.place));
     }
-    builder_.add_task(name, duration, law, numbers_in(row, times_), row.place);
+    builder_.add_task(name, duration, law, numbers_in(row, times_), row.place,
+                      cell(row, cores_).empty() ? 1 : numbers_in(row, std::array{cores_.value()})[0]);
   }
 
-  // By its id, or its name; in any spelling, if only one task is so called. Empty if there is none.
-  [[nodiscard]] std::string task_called(const std::string& name) const {
-    if (const auto found = ids_.find(name); found != ids_.end()) {
-      if (found->second != name && builder_.has(name))
-        builder_.refuse(table_.place(), fmt::format("'{}' is the id of one task and the name of another", name));
-      return found->second;
-    }
-    if (builder_.has(name)) return name;
+  // By its id, or its name; in any spelling, if only one row is so called.
+  [[nodiscard]] std::optional<std::size_t> row_called(const std::string& name) const {
+    const auto by_id = ids_.find(name);
+    const auto by_name = names_.find(name);
+    if (by_id != ids_.end() && by_name != names_.end() && by_id->second != by_name->second)
+      builder_.refuse(table_.place(), fmt::format("'{}' is the id of one task and the name of another", name));
+    if (by_id != ids_.end()) return by_id->second;
+    if (by_name != names_.end()) return by_name->second;
     const auto found = spellings_.find(spelling(name));
-    return found == spellings_.end() ? "" : found->second;
+    return found == spellings_.end() ? std::nullopt : found->second;
   }
 
   // As in `a; b`, or `a b` where that is no task's name. `a:18` gives the time of the transfer.
-  [[nodiscard]] std::vector<std::pair<std::string, double>> tasks_in(const Spreadsheet::Row& row, Column column) const {
-    std::vector<std::pair<std::string, double>> found;
-    const auto split = [](const std::string& text, const char* separators) {
+  void add_links(const Spreadsheet::Row& row, const std::string& text, std::vector<Link>& links) const {
+    const auto split = [](const std::string& list, const char* separators) {
       std::vector<std::string> parts;
-      boost::split(parts, text, boost::is_any_of(separators));
+      boost::split(parts, list, boost::is_any_of(separators));
       for (std::string& part : parts) boost::trim(part);
       return parts;
     };
     const auto add = [&](const std::string& item) {
-      const std::size_t colon = task_called(item).empty() ? item.rfind(':') : std::string::npos;
+      if (item.empty()) return true;
+      const std::size_t colon = row_called(item) ? std::string::npos : item.rfind(':');
       const std::optional<double> time = colon != std::string::npos ? number_in(item.substr(colon + 1)) : 0;
-      std::string task = task_called(item.substr(0, colon));
-      if (!time || task.empty()) return false;
-      found.emplace_back(std::move(task), *time);
-      return true;
+      const std::optional<std::size_t> other = row_called(item.substr(0, colon));
+      if (time && other) links.push_back({*other, *time});
+      return time && other;
     };
-    const std::string text = cell(row, column);
-    if (add(text) || text == "-" || boost::iequals(text, "none")) return found;
+    if (add(text) || text == "-" || boost::iequals(text, "none")) return;
     for (const std::string& item : split(text, ";,|\n")) {
-      if (item.empty() || add(item)) continue;
-      if (!std::ranges::all_of(split(item, " "), [&](const std::string& word) { return word.empty() || add(word); }))
-        found.emplace_back(item, 0);
+      if (add(item) || std::ranges::all_of(split(item, " "), add)) continue;
+      Spreadsheet::Names names;
+      for (const Spreadsheet::Row& each : rows_) names.push_back(each.cells[name_]);
+      builder_.refuse(row.place,
+                      fmt::format("'{}' is linked to '{}', but there is no task '{}'", row.cells[name_], item, item),
+                      suggestion(item, names));
     }
-    return found;
+  }
+
+  [[nodiscard]] std::vector<Link> links_in(const Spreadsheet::Row& row, std::span<const std::size_t> columns) const {
+    std::vector<Link> links;
+    for (const std::size_t column : columns) add_links(row, row.cells[column], links);
+    return links;
+  }
+
+  // A dependency of a summary row is one of all the work under it.
+  void add_dependencies(std::size_t row) {
+    const Place& place = rows_[row].place;
+    const auto for_each_pair = [&](std::size_t before, std::size_t after, const auto& add) {
+      for (const std::size_t parent : outline_.work_of(before)) {
+        for (const std::size_t child : outline_.work_of(after))
+          add(rows_[parent].cells[name_], rows_[child].cells[name_]);
+      }
+    };
+    const auto depend = [&](std::size_t before, std::size_t after, double time) {
+      is_linked_[before] = is_linked_[after] = true;
+      for_each_pair(before, after, [&](const std::string& parent, const std::string& child) {
+        builder_.add_dependency(parent, child, 0, time, place);
+      });
+    };
+    for (const Link link : links_in(rows_[row], parents_)) depend(link.row, row, link.time);
+    for (const Link link : links_in(rows_[row], children_)) depend(row, link.row, link.time);
+    for (const Link link : links_in(rows_[row], carried_)) {
+      for_each_pair(link.row, row, [&](const std::string& parent, const std::string& child) {
+        builder_.add_carried(parent, child, link.time, place);
+      });
+    }
+  }
+
+  void refuse_sums() const {
+    for (std::size_t number = 0; number < rows_.size(); ++number) {
+      const Spreadsheet::Row& row = rows_[number];
+      const std::string label = is_total(cell(row, id_)) ? cell(row, id_) : row.cells[title_];
+      if (is_total(label) && !is_linked_[number] && !outline_.is_summary(number))
+        builder_.refuse(row.place, fmt::format("'{}' looks like the sum of other rows", label),
+                        "delete the row; or if it is a task, rename it");
+    }
+    if (const Column row = duration_ ? outline_.suspect(title_, id_, *duration_) : std::nullopt) {
+      builder_.refuse(rows_[*row].place,
+                      fmt::format("'{}' looks like a summary of the rows below it", rows_[*row].cells[title_]),
+                      "add a column 'outline level', in which a summary has a lower number than its parts");
+    }
   }
 
   Spreadsheet table_;
+  const std::vector<Spreadsheet::Row>& rows_ = table_.rows();
   WorkflowBuilder& builder_;
+  Outline outline_{table_, builder_.watchdog()};
   std::size_t title_ = table_.column(task_names).value();
   std::size_t name_ = title_;
   Column id_ = table_.column(id_names);
   Column duration_ = table_.column(duration_names);
   Column law_ = table_.column(law_names);
-  Column parents_ = table_.column(parent_names);
-  Column carried_ = table_.column(carried_names);
+  Column cores_ = table_.column({"cores"});
+  std::vector<std::size_t> parents_ = columns(parent_names);
+  std::vector<std::size_t> children_ = columns(child_names);
+  std::vector<std::size_t> carried_ = columns(carried_names);
+  std::vector<std::size_t> estimates_ = columns(estimate_names);
   std::vector<std::size_t> times_;
-  std::vector<std::size_t> estimates_;
-  std::unordered_map<std::string, std::string> ids_;
-  std::unordered_map<std::string, std::string> spellings_;  // By `spelling`.
+  std::vector<bool> is_linked_ = std::vector<bool>(rows_.size());
+  std::unordered_map<std::string, std::size_t> ids_;  // These three give rows.
+  std::unordered_map<std::string, std::size_t> names_;
+  std::unordered_map<std::string, std::optional<std::size_t>> spellings_;  // None where several share one.
 };
 
 }  // namespace

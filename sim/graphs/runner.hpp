@@ -38,7 +38,7 @@ using MakeRunner = std::function<std::unique_ptr<Runner>()>;
 std::unique_ptr<Runner> static_runner(const Project& project, const DrawPlan& plan);
 
 /// A processor that falls idle takes the ready task of the highest upward rank, and then waits for its inputs. Of
-/// several, the fastest takes it.
+/// several, the one that would run it fastest takes it.
 std::unique_ptr<Runner> dynamic_runner(const Problem& problem, const DrawPlan& plan);
 
 }  // namespace peps

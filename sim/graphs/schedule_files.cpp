@@ -12,7 +12,9 @@ namespace peps {
 
 Schedule parse_schedule(Source source, const Workflow& workflow) {
   require_text(source);
-  const Spreadsheet table(std::make_shared<const Source>(std::move(source)), {"task"});
+  const Resources resources;
+  Watchdog watchdog(resources, "reading the schedule");
+  const Spreadsheet table(std::make_shared<const Source>(std::move(source)), {"task"}, watchdog);
   const std::size_t task_column = table.column({"task"}).value();
   const std::optional<std::size_t> processor_column = table.column({"processor"});
   const std::optional<std::size_t> start_column = table.column({"start"});

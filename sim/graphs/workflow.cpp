@@ -19,6 +19,7 @@ void WorkflowBuilder::warn(const Place& place, std::string_view cause) {
 }
 
 void WorkflowBuilder::add_task(Task task, const Place& place) {
+  watchdog_.tick();
   const auto number = static_cast<int>(workflow_.tasks.size());
   if (workflow_.tasks.size() == Workflow::most_tasks)
     refuse(place, fmt::format("there are more than {} tasks", format_count(Workflow::most_tasks)));
@@ -27,6 +28,7 @@ void WorkflowBuilder::add_task(Task task, const Place& place) {
   if (number > 0 && task.times.size() != workflow_.tasks[0].times.size())
     refuse(place, fmt::format("task '{}' has times for {} processors, and the first has them for {}", task.name,
                               task.times.size(), workflow_.tasks[0].times.size()));
+  if (!(task.cores >= 0)) refuse(place, fmt::format("task '{}' cannot have {} cores", task.name, task.cores));
   const auto mend = [&](double& time) {
     if (!(std::abs(time) < 1e100)) refuse(place, fmt::format("task '{}' cannot last {}", task.name, time));
     if (time < 0 && (negative_.empty() || negative_.back() != number)) negative_.push_back(number);
@@ -41,18 +43,20 @@ void WorkflowBuilder::add_task(Task task, const Place& place) {
 }
 
 void WorkflowBuilder::add_task(std::string name, std::optional<double> duration, const std::optional<Law>& law,
-                               std::vector<double> times, const Place& place) {
+                               std::vector<double> times, const Place& place, double cores) {
   if (law && law->has_mean && duration && std::abs(law->mean - *duration) > 1e-3 * law->mean)
     refuse(place, fmt::format("task '{}' lasts {}, but its law has the mean {:.6g}", name, *duration, law->mean),
            "leave one of them out");
   if (law && law->has_mean) duration = law->mean;
   if (!duration && times.empty()) refuse(place, fmt::format("task '{}' has no duration", name));
-  add_task({std::move(name), duration.value_or(0), law ? std::optional(law->shape) : std::nullopt, std::move(times)},
-           place);
+  add_task(
+      {std::move(name), duration.value_or(0), law ? std::optional(law->shape) : std::nullopt, std::move(times), cores},
+      place);
 }
 
 void WorkflowBuilder::add_dependency(std::string parent, std::string child, double bytes, double time,
                                      const Place& place) {
+  watchdog_.tick();
   if (!(bytes >= 0 && bytes < 1e100 && time >= 0 && time < 1e100))
     refuse(place, fmt::format("the transfer from '{}' to '{}' must have a finite size, and not a negative one", parent,
                               child));
@@ -65,9 +69,10 @@ void WorkflowBuilder::add_carried(std::string parent, std::string child, double 
   dependencies_.pop_back();
 }
 
-std::vector<Dependency> WorkflowBuilder::resolve(const std::vector<Named>& named) const {
+std::vector<Dependency> WorkflowBuilder::resolve(const std::vector<Named>& named) {
   std::vector<Dependency> found;
   for (const auto& [parent, child, bytes, time, place] : named) {
+    watchdog_.tick();
     const auto [from, to] = std::pair(numbers_.find(parent), numbers_.find(child));
     if (from == numbers_.end() || to == numbers_.end()) {
       std::vector<std::string> names;
@@ -78,14 +83,16 @@ std::vector<Dependency> WorkflowBuilder::resolve(const std::vector<Named>& named
     }
     found.push_back({from->second, to->second, bytes, time});
   }
-  // Of a dependency that is listed twice, the larger transfer is kept.
-  std::ranges::sort(
-      found, {}, [](const Dependency& each) { return std::tuple(each.child, each.parent, -each.time, -each.bytes); });
-  found.erase(
-      std::unique(found.begin(), found.end(),
-                  [](const Dependency& a, const Dependency& b) { return a.child == b.child && a.parent == b.parent; }),
-      found.end());
-  return found;
+  // Transfers do not contend, so of a dependency that is listed twice the longer time and the larger size count.
+  const auto ends = [](const Dependency& each) { return std::pair(each.child, each.parent); };
+  std::ranges::sort(found, {}, ends);
+  std::vector<Dependency> distinct;
+  for (const Dependency& each : found) {
+    if (distinct.empty() || ends(distinct.back()) != ends(each)) distinct.push_back(each);
+    distinct.back().bytes = std::max(distinct.back().bytes, each.bytes);
+    distinct.back().time = std::max(distinct.back().time, each.time);
+  }
+  return distinct;
 }
 
 // Depth first through the parents. Meeting a task that is still on the path closes a cycle.
@@ -95,6 +102,7 @@ void WorkflowBuilder::sort() {
   std::vector<Mark> marks(workflow_.tasks.size());
   std::vector<std::pair<int, std::span<const Dependency>>> path;
   const auto enter = [&](int task) {
+    watchdog_.tick();
     marks[task] = Mark::on_path;
     path.emplace_back(task, std::span(std::ranges::lower_bound(all, task, {}, &Dependency::child),
                                       std::ranges::upper_bound(all, task, {}, &Dependency::child)));
@@ -138,10 +146,10 @@ Workflow WorkflowBuilder::finish() && {
   return std::move(workflow_);
 }
 
-Workflow parse_workflow(Source source) {
+Workflow parse_workflow(Source source, const Resources& resources) {
   require_text(source);
-  const std::string ending = boost::to_lower_copy(std::filesystem::path(source.name).extension().string());
-  WorkflowBuilder builder(source.name);
+  const std::string ending = format_ending(source.name);
+  WorkflowBuilder builder(source.name, resources);
   const Text text = std::make_shared<const Source>(std::move(source));
   if (ending == ".json") {
     read_wfformat(text, builder);
@@ -160,6 +168,8 @@ Workflow parse_workflow(Source source) {
   return std::move(builder).finish();
 }
 
-Workflow load_workflow(const std::filesystem::path& path) { return parse_workflow(read_source(path)); }
+Workflow load_workflow(const std::filesystem::path& path, const Resources& resources) {
+  return parse_workflow(read_source(path), resources);
+}
 
 }  // namespace peps

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../../peps/law.hpp"
+#include "../../peps/resources.hpp"
 
 namespace peps {
 
@@ -16,6 +17,7 @@ struct Task {
   double duration = 0;              ///< Its mean, on a processor of speed 1.
   std::optional<Shape> shape = {};  ///< By default, that of the whole graph.
   std::vector<double> times = {};   ///< If given, its mean on each processor, whatever their speeds.
+  double cores = 1;  ///< That it holds at once. More than 1 is refused unless there are as many processors as needed.
 };
 
 /// Between processors, it takes `time`, and the platform's time for `bytes`.
@@ -40,17 +42,23 @@ struct Workflow {
 class WorkflowBuilder {
  public:
   /// Messages with no place of their own name this source.
-  explicit WorkflowBuilder(std::string source) : source_(std::move(source)) {}
+  explicit WorkflowBuilder(std::string source, Resources resources = {})
+      : source_(std::move(source)), resources_(std::move(resources)) {}
+  WorkflowBuilder(const WorkflowBuilder&) = delete;
+  WorkflowBuilder& operator=(const WorkflowBuilder&) = delete;
+  ~WorkflowBuilder() = default;
 
   /// A negative duration becomes zero, with a warning.
   void add_task(Task task, const Place& place = {});
   /// With a duration, a law that has a mean, or times.
   void add_task(std::string name, std::optional<double> duration, const std::optional<Law>& law,
-                std::vector<double> times, const Place& place = {});
+                std::vector<double> times, const Place& place = {}, double cores = 1);
   void add_dependency(std::string parent, std::string child, double bytes, double time = 0, const Place& place = {});
   void add_carried(std::string parent, std::string child, double time = 0, const Place& place = {});
   void warn(const Place& place, std::string_view cause);
 
+  /// For a reader's own work.
+  Watchdog& watchdog() { return watchdog_; }
   [[nodiscard]] bool has(const std::string& name) const { return numbers_.contains(name); }
   [[noreturn]] void refuse(const Place& place, std::string_view cause, std::string_view fix = {}) const;
 
@@ -65,10 +73,12 @@ class WorkflowBuilder {
     Place place;
   };
 
-  [[nodiscard]] std::vector<Dependency> resolve(const std::vector<Named>& named) const;
+  std::vector<Dependency> resolve(const std::vector<Named>& named);
   void sort();
 
   std::string source_;
+  Resources resources_;
+  Watchdog watchdog_{resources_, "reading the workflow"};
   Workflow workflow_;
   std::unordered_map<std::string, int> numbers_;
   std::vector<Place> places_;
@@ -77,8 +87,9 @@ class WorkflowBuilder {
   std::vector<int> negative_;
 };
 
-/// The end of the name gives the format: `.json` (WfFormat), `.xml` or `.dax` (Pegasus), `.stg`, `.dot` or `.csv`.
-Workflow parse_workflow(Source source);
-Workflow load_workflow(const std::filesystem::path& path);
+/// The end of the name gives the format: `.json` (WfFormat), `.xml` or `.dax` (Pegasus), `.stg`, `.dot` or `.csv`,
+/// before any `.gz`.
+Workflow parse_workflow(Source source, const Resources& resources = {});
+Workflow load_workflow(const std::filesystem::path& path, const Resources& resources = {});
 
 }  // namespace peps

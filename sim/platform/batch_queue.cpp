@@ -169,12 +169,14 @@ class Cluster {
   double lost_ = 0;
 };
 
-void add_replay(const Settings& settings, std::optional<int> spare_queue, Centre centre, Policy& policy) {
+void add_replay(const Settings& settings, const Resources& resources, std::optional<int> spare_queue, Centre centre,
+                Policy& policy) {
   settings.allow({"policy", "backfilling", "best_effort", "processors", "trace"});
   Log log =
       read_swf(read_source(settings.path("trace")),
                settings.has("processors") ? std::optional(settings.count("processors", 1, Platform::most_processors))
-                                          : std::nullopt);
+                                          : std::nullopt,
+               resources);
   centre.processors = log.processors;
   const auto is_spare = [&](const RigidJob& job) { return job.queue == spare_queue; };
   std::ranges::copy_if(log.jobs, std::back_inserter(centre.best_effort), is_spare);
@@ -235,7 +237,7 @@ Policy batch_queue(const Settings& settings, const SampleOptions& options) {
     if (spare.has("runtime") || !spare_queue) centre.filler = timed_law(spare, "runtime");
     policy.figures = {"wait", "slowdown", "utilisation", "best_effort_done", "best_effort_lost"};
   }
-  settings.has("trace") ? add_replay(settings, spare_queue, centre, policy)
+  settings.has("trace") ? add_replay(settings, options.resources, spare_queue, centre, policy)
                         : add_generated(settings, options.resources, centre, policy);
   return policy;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "../../peps/error.hpp"
+#include "../../peps/resources.hpp"
 
 namespace peps {
 
@@ -24,6 +25,6 @@ struct Log {
 
 /// By default the processors are those that the header states. Jobs that never ran, or that do not fit, are left out
 /// with a warning. Throws `InputError`.
-Log read_swf(Source source, std::optional<int> processors);
+Log read_swf(Source source, std::optional<int> processors, const Resources& resources = {});
 
 }  // namespace peps

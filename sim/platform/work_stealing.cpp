@@ -297,7 +297,7 @@ Policy work_stealing(const Settings& settings, const SampleOptions& options) {
   timing.platform = pool.platform;
   timing.durations = settings.law("durations", Law()).shape;
   timing.sampling = options;
-  const auto graph = std::make_shared<const Graph>(load_workflow(settings.path("workflow")), timing);
+  const auto graph = std::make_shared<const Graph>(load_workflow(settings.path("workflow"), options.resources), timing);
   const auto play = [=](Kernel& kernel) {
     std::vector<SampleRow> rows(graph->plan.rows());
     graph->plan.draw(kernel.number(), rows);
@@ -310,7 +310,7 @@ Policy work_stealing(const Settings& settings, const SampleOptions& options) {
           {"requests", "steals", "central_list"},
           play,
           {},
-          graph->workflow.warnings};
+          graph->problem.warnings};
 }
 
 }  // namespace peps

@@ -68,6 +68,14 @@ const std::map<std::string, void (*)(const std::string&)> readers{
      [](const std::string& text) {
        run(parse_workflow({"a.dot", text}));
      }},
+    {"dax",
+     [](const std::string& text) {
+       run(parse_workflow({"a.dax", text}));
+     }},
+    {"json",
+     [](const std::string& text) {
+       run(parse_workflow({"a.json", text}));
+     }},
     {"swf",
      [](const std::string& text) {
        read_swf({"a.swf", text}, std::nullopt);
