@@ -183,6 +183,7 @@ class ExpressionReader {
   std::map<std::pair<const Syntax*, int>, Remembered> cases_;  // Aggregates, by the value of `sts`.
   std::vector<std::vector<int>> tagged_;
   std::map<int, Expr> rewards_;
+  std::vector<Expr> varied_times_;  // Those of the measure in hand that read the parameter.
   Table<NamedResult> results_;
 };
 

@@ -104,7 +104,11 @@ std::optional<Expr> ExpressionReader::lower_measure(const Syntax& call) {
     if (count >= 3) measure.until = lower_time(call[count], measure.from, count == 4);
     measure.needs_time = count == 1;
   }
-  return network_.add_measure(measure);
+  // A measure keeps its times as numbers, so it must not seem to have a derivative for a parameter that sets one.
+  std::vector<Expr> terms{network_.add_measure(measure)};
+  for (const Expr time : std::exchange(varied_times_, {}))
+    terms.push_back(pool_.make(Op::unequal, {time, pool_.constant(value_of(time).value())}));
+  return pool_.make(Op::add, terms);
 }
 
 std::uint64_t ExpressionReader::tag_of(const std::vector<int>& events, const Syntax& syntax) {
@@ -150,7 +154,9 @@ Measure ExpressionReader::lower_distribution(const Syntax& call) {
 }
 
 double ExpressionReader::lower_time(const Syntax& syntax, double earliest, bool may_be_infinite) {
-  const double value = value_of(lower(syntax)).value_or(undefined);
+  const Expr time = lower(syntax);
+  if (pool_[time].reads_parameter) varied_times_.push_back(time);
+  const double value = value_of(time).value_or(undefined);
   if (!(value >= earliest && (value < infinity || may_be_infinite)) ||
       (network_.discrete && value != std::trunc(value))) {
     throw InputError(syntax.place, fmt::format("this must be a constant {}, and at least {}",

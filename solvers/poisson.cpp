@@ -41,8 +41,8 @@ void add_drift(const Descriptor& q, double coefficient, const PreciseVector& w, 
 }
 
 Estimate mean_of(const Tabulated& f, const Probabilities& p) {
-  if (!std::isfinite(norm(f.values))) return {undefined, {}, {}};
-  if (!std::isfinite(norm(f.errors))) return {0, {}, {}};
+  if (!std::isfinite(norm(f.values))) return no_derivative;
+  if (!std::isfinite(norm(f.errors))) return unproved;
   const auto copier = [](const Vector& from) { return [&from](Vector& to) { combine(to, {{1, &from}}); }; };
   Vector scratch(p.p.size());
   const std::vector<Estimate> means =

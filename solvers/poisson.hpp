@@ -6,17 +6,10 @@
 
 #include "elimination.hpp"
 #include "iterative.hpp"
+#include "sloped.hpp"
 #include "workbench.hpp"
 
 namespace peps {
-
-/// A function of the state, each of whose values is within its error of the truth.
-struct Tabulated {
-  explicit Tabulated(std::size_t size) : values(size), errors(size) {}
-
-  Vector values;
-  Vector errors;
-};
 
 struct Potential {
   PreciseVector w;

@@ -142,7 +142,7 @@ class Family {
   [[nodiscard]] static std::vector<Estimate> derivatives_for(const Varied& varied, std::size_t direction,
                                                              const Slopes& slopes) {
     const std::size_t count = varied.network.measures.size();
-    std::vector<Estimate> measures(2 * count, {undefined, {}, {}});
+    std::vector<Estimate> measures(2 * count, no_derivative);
     for (const auto& [index, sloped] : slopes.by_measure)
       std::tie(measures[index], measures[count + index]) = std::pair(sloped.value, sloped.slopes[direction]);
     FormulaEvaluator evaluate(varied.network.expressions);
@@ -205,15 +205,16 @@ class Family {
   Workbench& bench_ = arrangement_.bench();
 };
 
-void warn_of_timed_results(const Network& network, Solution& solution) {
-  const auto timed = std::ranges::find_if(network.queries, [&](const Query& query) {
+void warn_of_other_results(const Network& network, Solution& solution) {
+  const auto other = std::ranges::find_if(network.queries, [&](const Query& query) {
     return !std::ranges::all_of(network.measures_of({&query, 1}),
                                 [&](int i) { return has_derivative(network.measures[i]); });
   });
-  if (timed == network.queries.end()) return;
+  if (other == network.queries.end()) return;
   solution.warnings.push_back(
-      diagnostic(timed->place, "warning",
-                 fmt::format("results such as '{}', of a given time or a percentile, get no derivative", timed->name)));
+      diagnostic(other->place, "warning",
+                 fmt::format("results such as '{}', a percentile or a goal from some later time on, get no derivative",
+                             other->name)));
 }
 
 void add_derivatives(std::span<const Variation> variations, SolveOptions options, Recall& recall, Solution& solution) {
@@ -247,7 +248,7 @@ Solution solve_with_derivatives(const Network& network, std::span<const Variatio
   if (options.phases) throw InputError("derivatives are of exact results, so they take no phases");
   Recall recall;
   Solution solution = std::move(solve_queries(network, std::array{infinity}, options, &recall)[0]);
-  warn_of_timed_results(network, solution);
+  warn_of_other_results(network, solution);
   options.resources.run([&] {
     const Stopwatch stopwatch(solution.effort.seconds);
     add_derivatives(variations, options, recall, solution);

@@ -2,15 +2,10 @@
 
 #include "measures.hpp"
 #include "poisson.hpp"
+#include "timed_slopes.hpp"
 
 namespace peps {
 namespace {
-
-constexpr Estimate no_derivative{undefined, {}, {}};
-constexpr Estimate unproved{0, {}, {}};
-
-// Writes a function's values; or given a direction, their derivatives.
-using Function = std::function<void(std::optional<std::size_t> direction, Tabulated&)>;
 
 Estimate minus(const Estimate& a, const Estimate& b) { return apply(Op::add, a, apply(Op::negate, b, b)); }
 
@@ -20,6 +15,21 @@ Sloped divide(const Sloped& a, const Sloped& b) {
     ratio.slopes.push_back(
         apply(Op::divide, minus(a.slopes[k], apply(Op::multiply, ratio.value, b.slopes[k])), b.value));
   return ratio;
+}
+
+std::vector<Tangent> compile_tangents(Workbench& bench, const Subchain& chain, std::span<Direction* const> directions) {
+  std::vector<Tangent> tangents;
+  for (const Direction* direction : directions) {
+    Tangent& tangent = tangents.emplace_back(std::in_place);
+    for (const auto& [coefficient, network] : direction->tangent) {
+      Compiler compiler(network, bench.diagram(), bench.options().resources);
+      tangent->emplace_back(coefficient, compiler.compile({chain.states, chain.moving}));
+      if (!compiler.saw_fault()) continue;
+      tangent.reset();
+      break;
+    }
+  }
+  return tangents;
 }
 
 // The means over one subchain that has a single closed class.
@@ -34,13 +44,12 @@ class ClassSlopes {
         solver_(q_, p_, whole.restart_weights.empty() ? 0 : bench.start_rounding(),
                 p_.bound.relative > 0 && (whole.states == recurrent.states || q_.size() < most_opened_to_eliminate),
                 options_, bench.effort()),
-        accuracy_(accuracy) {
-    for (const Direction* direction : directions) tangents_.push_back(compile(bench, whole, direction->tangent));
-  }
+        accuracy_(accuracy),
+        tangents_(compile_tangents(bench, whole, directions)) {}
 
   [[nodiscard]] bool iterates() const { return solver_.iterates(); }
 
-  Sloped mean(const Function& function) {
+  Sloped mean(const SlopedFunction& function) {
     Tabulated f(q_.size());
     function(std::nullopt, f);
     const std::optional<Potential> potential = solver_.solve(f, accuracy_);
@@ -61,8 +70,6 @@ class ClassSlopes {
   }
 
  private:
-  using Tangent = std::vector<std::pair<double, Descriptor>>;
-
   static constexpr std::size_t most_opened_to_eliminate = 20'000;
 
   static SolveOptions with_memory(SolveOptions options, double memory) {
@@ -87,26 +94,15 @@ class ClassSlopes {
     return found;
   }
 
-  // None if a rate has a jump or a corner in one of these states.
-  static std::optional<Tangent> compile(Workbench& bench, const Subchain& chain, std::span<const TangentTerm> terms) {
-    Tangent tangent;
-    for (const auto& [coefficient, network] : terms) {
-      Compiler compiler(network, bench.diagram(), bench.options().resources);
-      tangent.emplace_back(coefficient, compiler.compile({chain.states, chain.moving}));
-      if (compiler.saw_fault()) return std::nullopt;
-    }
-    return tangent;
-  }
-
   Descriptor q_;
   Probabilities p_;
   SolveOptions options_;
   PoissonSolver solver_;
   double accuracy_;
-  std::vector<std::optional<Tangent>> tangents_;  // By direction.
+  std::vector<Tangent> tangents_;  // By direction.
 };
 
-// The measures that stop in the same states, and are read in the same way.
+// The measures that stop in the same states, and are read in the same way at the same times.
 class Batch {
  public:
   Batch(Workbench& bench, const Layout& layout, std::vector<int> measures, std::span<Direction* const> directions,
@@ -122,6 +118,8 @@ class Batch {
 
   // A measure that it leaves out has no derivative.
   void solve() && {
+    const Measure& first = bench_.network().measures[measures_[0]];
+    if (first.until.value_or(infinity) < infinity) return solve_timed(first.from, *first.until);
     if (plan(measures_[0]).reading == Reading::integral) return solve_totals();
     if (layout_.cycles.size() + bench_.count(layout_.deadlocks) > 1) return solve_mixture();
     const std::optional<std::vector<Sloped>> means =
@@ -185,7 +183,7 @@ class Batch {
 
   // Each function's mean over the share of time in the states that end a run; or if `is_per_time`, over the rate of
   // runs.
-  void solve_restarting(Set states, Set moving, const std::function<Function(std::size_t)>& function_of,
+  void solve_restarting(Set states, Set moving, const std::function<SlopedFunction(std::size_t)>& function_of,
                         bool is_per_time) {
     const Subchain whole = bench_.restarting(chain_, states, moving);
     Subchain recurrent = whole;
@@ -211,10 +209,34 @@ class Batch {
       found_.by_measure[measures_[i]] = divide(slopes.mean(function_of(i)), endings);
   }
 
+  void solve_timed(double from, double until) {
+    const Subchain chain{layout_.states, diagram_.subtract(layout_.states, layout_.stopped)};
+    const Reading reading = plan(measures_[0]).reading;
+    constexpr double vectors = 14;
+    bench_.space().require_room(chain.states, vectors * sizeof(double));
+    TimedChain timed{bench_.compile(chain), compile_tangents(bench_, chain, directions_),
+                     Vector(bench_.count(chain.states)), bench_.start_rounding(), bench_.network().discrete};
+    bench_.write_start(chain_, chain.states, timed.start);
+    std::vector<SlopedFunction> functions;
+    for (const int index : measures_) {
+      functions.emplace_back([&, index](auto direction, Tabulated& f) {
+        tabulate(index, chain.states, reading == Reading::integral ? chain.moving : chain.states, direction, f);
+      });
+    }
+    const auto at = [&](double time) { return timed_means(timed, time, reading, functions, bench_.options()); };
+    std::vector<Sloped> means = at(until);
+    const std::vector<Sloped> before = from > 0 ? at(from) : std::vector<Sloped>();
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      means[i].value = minus(means[i].value, before[i].value);
+      std::ranges::transform(means[i].slopes, before[i].slopes, means[i].slopes.begin(), minus);
+    }
+    for (std::size_t i = 0; i < measures_.size(); ++i) found_.by_measure[measures_[i]] = means[i];
+  }
+
   void solve_totals() {
     if (!layout_.cycles.empty() || layout_.deadlocks != layout_.stopped) return;
     const Set moving = diagram_.subtract(layout_.states, layout_.stopped);
-    const auto function_of = [&](std::size_t i) -> Function {
+    const auto function_of = [&](std::size_t i) -> SlopedFunction {
       return [=, this](auto direction, Tabulated& f) { tabulate(measures_[i], layout_.states, moving, direction, f); };
     };
     solve_restarting(layout_.states, moving, function_of, true);
@@ -229,7 +251,7 @@ class Batch {
       if (!means) return;
       by_class.push_back(std::move(*means));
     }
-    const auto function_of = [&, states = states](std::size_t i) -> Function {
+    const auto function_of = [&, states = states](std::size_t i) -> SlopedFunction {
       return [&, states, i](auto direction, Tabulated& f) {
         tabulate(measures_[i], states, layout_.deadlocks, direction, f);
         for (std::size_t c = 0; c < by_class.size(); ++c) {
@@ -256,7 +278,9 @@ class Batch {
 }  // namespace
 
 bool has_derivative(const Measure& measure) {
-  return measure.kind != Measure::Kind::quantile && measure.until.value_or(infinity) == infinity && measure.from == 0;
+  const bool is_bounded_integral =
+      measure.kind == Measure::Kind::accumulated && measure.until.value_or(infinity) < infinity;
+  return measure.kind != Measure::Kind::quantile && (measure.from == 0 || is_bounded_integral);
 }
 
 std::map<int, Layout> layouts_of(Workbench& bench) {
@@ -279,10 +303,11 @@ std::map<int, Layout> layouts_of(Workbench& bench) {
 
 Slopes solve_slopes(Workbench& bench, const std::map<int, Layout>& layouts, std::span<Direction* const> directions,
                     double accuracy) {
-  std::map<std::pair<Expr, Reading>, std::vector<int>> batches;
+  std::map<std::tuple<Expr, Reading, double, double>, std::vector<int>> batches;
   for (const auto& [index, layout] : layouts) {
-    const Plan plan = plan_of(bench.network().measures[index], bench.expressions());
-    batches[{plan.stop, plan.reading}].push_back(index);
+    const Measure& measure = bench.network().measures[index];
+    const Plan plan = plan_of(measure, bench.expressions());
+    batches[{plan.stop, plan.reading, measure.from, measure.until.value_or(infinity)}].push_back(index);
   }
   Slopes found;
   for (const auto& [key, measures] : batches)

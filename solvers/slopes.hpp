@@ -1,13 +1,15 @@
-// Derivatives of a network's long-run measures, with proved bounds.
+// Derivatives of a network's measures, with proved bounds.
 //
 // On a chain with one closed class, the mean m of f has the derivative p.(f' + Q' w), where p is the distribution and
-// Q w + f - m = 0. Every other measure is a ratio of such means on a chain that restarts, as in long_run.hpp.
+// Q w + f - m = 0. Other measures of unbounded time are ratios of such means on a chain that restarts, as in
+// long_run.hpp.
 #pragma once
 
 #include <map>
 
 #include "../peps/tangent.hpp"
 #include "long_run.hpp"
+#include "sloped.hpp"
 
 namespace peps {
 
@@ -16,13 +18,6 @@ struct Direction {
   std::vector<TangentTerm> tangent;
   Expressions pool;
   std::vector<Expr> functions;  ///< By measure: the derivative of its function.
-};
-
-/// A number, and its derivative in each direction. One that does not exist is undefined, and one that could not be
-/// proved has undefined bounds.
-struct Sloped {
-  Estimate value;
-  std::vector<Estimate> slopes;
 };
 
 /// The sets of states on which a measure is solved. A parameter that opens new moves, as it leaves zero, makes them
@@ -37,7 +32,7 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
-/// Whether a measure is of unbounded time, and no percentile.
+/// False for a percentile, and for reaching a goal from some later time on.
 bool has_derivative(const Measure& measure);
 
 /// By measure, for those that are used and have a derivative.

@@ -79,8 +79,7 @@ class Uniformisation {
 
   Vector start() {
     Vector p(q_.size());
-    bench_.fill(chain_.states, chain_.start, 1 / static_cast<double>(bench_.count(chain_.start)), p);
-    if (!chain_.weights.empty()) bench_.scatter(chain_.states, chain_.start, chain_.weights.data(), p.data());
+    bench_.write_start(chain_, chain_.states, p);
     return p;
   }
 

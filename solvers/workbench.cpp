@@ -153,6 +153,11 @@ void Workbench::tabulate(const Integrand& integrand, Set states, Set part, Vecto
   std::fill(end, values.end(), 0.0);
 }
 
+void Workbench::write_start(const Chain& chain, Set states, Vector& p) {
+  fill(states, chain.start, 1 / static_cast<double>(count(chain.start)), p);
+  if (!chain.weights.empty()) scatter(states, chain.start, chain.weights.data(), p.data());
+}
+
 void Workbench::fill(Set states, Set part, double value, Vector& values) {
   diagram().for_each_run(states, part,
                          [&](std::size_t first, std::size_t size) { std::fill_n(&values[first], size, value); });

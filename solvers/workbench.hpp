@@ -96,6 +96,8 @@ class Workbench {
   /// Throws `InputError` where it is not finite.
   void tabulate(const Integrand& integrand, Set states, Set part, Vector& values);
 
+  /// Writes the distribution that a chain starts with, over zeros.
+  void write_start(const Chain& chain, Set states, Vector& p);
   /// Writes `value` in the members of `part`.
   void fill(Set states, Set part, double value, Vector& values);
 

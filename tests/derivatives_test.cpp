@@ -102,11 +102,22 @@ TEST(Derivatives, CoverSlotsAndTheirThroughputs) {
   EXPECT_TRUE(has_slope(solution["rises"], "b", 0.04 / 0.25));
 }
 
+TEST(Derivatives, CoverResultsAtATime) {
+  const std::string model = R"(dialect modern; identifiers a = 1e-9; T = 4; events loc fail (a);
+    network n ({}) aut A stt up to (down) fail stt down results lost = reach(st A == down, 1, 0, T); work = accumulated(st A == up, 0, T);)";
+  const Solution smooth = differentiated(parse(fmt::format(fmt::runtime(model), "continuous")));
+  EXPECT_TRUE(has_slope(smooth["lost"], "a", 4 * std::exp(-4e-9)));
+  EXPECT_TRUE(has_slope(smooth["work"], "a", -8 + 64e-9 / 3));
+  EXPECT_FALSE(smooth["lost"].derivatives.contains("T"));
+  const Solution slotted = differentiated(parse(fmt::format(fmt::runtime(model), "discrete")), {{"a", 0.25}});
+  EXPECT_TRUE(has_slope(slotted["lost"], "a", 4 * std::pow(0.75, 3)));
+}
+
 TEST(Derivatives, AreLeftOutAtThresholdsAndCorners) {
   const Solution solution = differentiated(from_gallery("resource_sharing.san"));
   for (const Result& result : solution.results) EXPECT_EQ(result.derivatives.size(), 2) << result.name;
   const Model model = parse(R"(dialect modern; identifiers c = 2; events loc in (1); loc out (min(st Q, c));
-    network n (continuous) aut Q stt n[0..4] to (++) in to (--) out results length = st Q; soon = mean(st Q, 1);)");
+    network n (continuous) aut Q stt n[0..4] to (++) in to (--) out results length = st Q; soon = quantile(time_to(st Q == 4), 0.5);)");
   EXPECT_TRUE(differentiated(model)["length"].derivatives.empty());
   const Solution between = differentiated(model, {{"c", 2.5}});
   EXPECT_LT(between["length"].derivatives.at("c"), 0);
@@ -154,7 +165,7 @@ TEST(Derivatives, MatchDifferencesThroughEveryFunction) {
       aut Q stt n[0..3] to (++) in to (--) out({}) aut P[1..2] stt on to (on) out(b) to (off) out stt off to (on) wake to (off) out
       aut F stt open to (left) quit(st Q == 0) to (right) quit(st Q == 3) stt left stt right
       results plain = ({}) * (st F == left); served = throughput(out); fill = accumulated({}, st Q == 3);
-      lost = 1 - reach(st F == left); mixed = sqrt(fill) * a / served;)",
+      lost = 1 - reach(st F == left); mixed = sqrt(fill) * a / served; soon = mean(a * st Q, 2); span = accumulated(st Q * b, 1, 3);)",
                                          forms[round % forms.size()], form(), form(), form(), form());
     SCOPED_TRACE(text);
     const Model model = parse(text);

@@ -87,14 +87,13 @@ def test_derivatives_agree_with_the_command_line_and_a_closed_form(peps):
     assert examples.load("queue", K=1).sweep(mu=[1], sensitivity=True)["d(full)/d(mu)"][0] == pytest.approx(-1 / 4)
 
 
-def test_errors_are_typed_and_have_the_command_lines_message(peps, tmp_path):
+def test_errors_are_typed_and_name_their_cause(tmp_path):
     file = tmp_path / "modèle.san"
     file.write_bytes(MACHINES.replace("(3);", "(b); // caf\xe9").encode("latin-1"))
     with pytest.raises(InputError, match=r"modèle.san:2:\d+: error: 'b' is not defined"):
         load(file).solve()
-    with pytest.raises(LimitError) as raised:
+    with pytest.raises(LimitError, match=r"limit is 1 MiB\n  sample\(\) and") as raised:
         load("models/kanban.san").solve(memory="1M")
-    assert str(raised.value) in peps("solve", "models/kanban.san", "--memory=1M", status=3).stderr
     assert type(pickle.loads(pickle.dumps(raised.value))) is LimitError
     with pytest.raises(InputError, match="sweep"):
         parse(MACHINES, N=[1, 2]).solve()

@@ -39,7 +39,7 @@ def wrong(name: str, wanted: str, value: object) -> _core.InputError:
 
 def number(name: str, value: Any) -> float:
     try:
-        if not isinstance(value, str | bytes) and not is_several(value):
+        if not is_several(value):
             return float(value)
     except (TypeError, ValueError, OverflowError):
         pass
@@ -51,7 +51,7 @@ def whole(name: str, value: Any, bits: int = 31) -> int:
     if hasattr(value, "__index__") and not is_several(value):
         found = operator.index(value)
     elif number(name, value).is_integer():
-        found = int(value)
+        found = int(float(value))
     else:
         raise wrong(name, "a whole number", value)
     if not 0 <= found < 2**bits:
