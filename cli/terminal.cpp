@@ -1,6 +1,7 @@
 #include "terminal.hpp"
 
 #include <fmt/core.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,7 +19,13 @@ volatile std::sig_atomic_t signal_seen = 0;  // NOLINT(cppcoreguidelines-avoid-n
 
 void catch_signals() {
   struct sigaction action {};
-  action.sa_handler = [](int signal) { signal_seen = signal; };
+  action.sa_handler = [](int /*alarm*/) { _exit(128 + signal_seen); };
+  sigaction(SIGALRM, &action, nullptr);
+  action.sa_handler = [](int signal) {
+    constexpr itimerval grace{{0, 0}, {0, 800'000}};
+    signal_seen = signal;
+    setitimer(ITIMER_REAL, &grace, nullptr);
+  };
   action.sa_flags = SA_RESETHAND;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);

@@ -10,7 +10,8 @@
 
 namespace peps::cli {
 
-/// From now on SIGINT and SIGTERM ask the work to stop; a second one ends the program at once.
+/// From now on SIGINT and SIGTERM ask the work to stop. The program ends within a second even if it does not, and at
+/// once on a second signal. Files are written so that this loses no finished row.
 void catch_signals();
 
 /// The signal that has arrived, or 0.

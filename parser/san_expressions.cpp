@@ -105,7 +105,6 @@ Expr ExpressionReader::lower_definition(const Syntax& right_side) {
 }
 
 Expr ExpressionReader::lower(const Syntax& syntax) {
-  scope_.watchdog.tick();
   const Temporarily deeper(depth_, depth_ + 1);
   if (depth_ > max_depth) throw InputError(syntax.place, fmt::format("this is nested more than {} deep", max_depth));
   switch (syntax.kind) {

@@ -166,6 +166,7 @@ class ExpressionReader {
   const Scope& scope_;
   Network& network_;
   Expressions& pool_;
+  Expressions::Watch watch_{pool_, scope_.watchdog};
   Stage stage_ = Stage::constants;
   Context context_;
   Context used_;               // The parts of the context that the expression in hand has read.

@@ -18,7 +18,6 @@ const Counter::Rewritten& Counter::rewrite(Expr e) {
 }
 
 Counter::Rewritten Counter::compute(Expr e) {
-  plan_.watchdog.tick();
   const Expressions& from = plan_.from.expressions;
   const Expressions::Node& node = from[e];
   if (node.op == Op::constant) return {pool_.constant(from.value(e))};

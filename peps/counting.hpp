@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "network.hpp"
-#include "resources.hpp"
 
 namespace peps {
 
@@ -22,7 +21,6 @@ struct Regrouping {
   Network& to;  ///< With its automata and groups in place.
   std::vector<Slot> slots;
   std::vector<std::vector<int>> members;  ///< By group.
-  Watchdog& watchdog;
 
   [[nodiscard]] const ReplicaGroup& group_of(int member) const { return to.groups[slots[member].group]; }
   [[nodiscard]] Expr count(const ReplicaGroup& group, int state) const {

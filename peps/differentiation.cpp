@@ -46,6 +46,27 @@ Expr Differentiator::of_extreme(Op op, std::span<const Expr> operands) {
   return pool_.make(Op::select, {has_corner, pool_.constant(undefined), pool_.make(Op::select, {a_counts, da, db})});
 }
 
+// A condition that is zero and moving holds on both sides, as in a guarded product with a factor at zero. There is a
+// derivative there if the two branches meet.
+Expr Differentiator::of_choice(Expr condition, Expr then, Expr otherwise) {
+  std::vector<Expr> parts{condition};
+  if (pool_[condition].op == Op::all) parts.assign(pool_.operands(condition).begin(), pool_.operands(condition).end());
+  std::vector<Expr> terms;
+  for (Expr& part : parts) {
+    if (pool_[part].op == Op::unequal) part = minus(pool_.operands(part)[0], pool_.operands(part)[1]);
+    terms.push_back(pool_.make(Op::multiply, {Expr::zero, (*this)(part)}));  // Undefined where the part jumps.
+    part = pool_.make(Op::any, {part, (*this)(part)});
+  }
+  const Expr holds_nearby = pool_.make(Op::all, parts);
+  terms.push_back(pool_.make(Op::select, {holds_nearby, (*this)(then), (*this)(otherwise)}));
+  if (pool_[condition].reads_parameter || pool_[condition].reads_measure) {
+    const Expr branches_differ = pool_.make(Op::unequal, {then, otherwise});
+    const Expr jumps = pool_.make(Op::all, {holds_nearby, pool_.negation(condition), branches_differ});
+    terms.push_back(pool_.make(Op::select, {jumps, pool_.constant(undefined), Expr::zero}));
+  }
+  return pool_.make(Op::add, terms);
+}
+
 Expr Differentiator::of_power(Expr e, Expr base, Expr exponent) {
   const Expr by_base = pool_.guarded_product({exponent, pool_.make(Op::power, {base, pool_.plus(exponent, -1)})});
   const Expr by_exponent = pool_.guarded_product({e, pool_.make(Op::log, {base})});
@@ -96,8 +117,7 @@ Expr Differentiator::compute(Expr e) {
     case Op::min:
     case Op::max: return of_extreme(op, operands);
     case Op::abs: return of_extreme(Op::max, std::array{a, pool_.make(Op::negate, {a})});
-    case Op::select:
-      return pool_.make(Op::add, {pool_.make(Op::select, {a, d(operands[1]), d(b)}), jump(pool_.negation(a), d(a))});
+    case Op::select: return of_choice(a, operands[1], b);
     case Op::all:
     case Op::any: return sum_over_operands([&](Expr x) { return jump(pool_.negation(x), d(x)); });
     case Op::equal:

@@ -19,6 +19,7 @@ class Differentiator {
   Expr compute(Expr e);
   Expr of_product(const std::vector<Expr>& factors);
   Expr of_extreme(Op op, std::span<const Expr> operands);
+  Expr of_choice(Expr condition, Expr then, Expr otherwise);
   Expr of_power(Expr e, Expr base, Expr exponent);
   Expr slope_of_function(Expr e, Expr a);
   Expr chain(Expr slope, Expr inner);

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "error.hpp"
+#include "resources.hpp"
 
 namespace peps {
 namespace {
@@ -39,6 +40,7 @@ Expressions::Expressions() {
 }
 
 Expr Expressions::intern(Node node, std::span<const Expr> operands) {
+  if (watcher_.watchdog != nullptr) watcher_.watchdog->tick();
   const auto bits = [](const Node& of) { return std::bit_cast<std::uint64_t>(of.range.high); };
   Hasher hasher;
   hasher.add(node.op, node.index, bits(node));

@@ -12,6 +12,8 @@
 
 namespace peps {
 
+class Watchdog;
+
 /// An expression in some pool. Every pool starts with the constants zero and one.
 enum class Expr : std::uint32_t { zero, one };
 
@@ -52,6 +54,18 @@ class Expressions {
   struct Piece {
     int first;
     Expr value;
+  };
+
+  /// While one lasts, building expressions in the pool ticks the watchdog. Copies of the pool do not.
+  class Watch {
+   public:
+    Watch(Expressions& pool, Watchdog& watchdog) : pool_(pool) { pool.watcher_.watchdog = &watchdog; }
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
+    ~Watch() { pool_.watcher_.watchdog = nullptr; }
+
+   private:
+    Expressions& pool_;
   };
 
   Expressions();
@@ -97,6 +111,17 @@ class Expressions {
   [[nodiscard]] std::size_t bytes() const;
 
  private:
+  struct Watcher {
+    Watcher() = default;
+    Watcher(const Watcher& /*other*/) noexcept {}
+    Watcher& operator=(const Watcher& /*other*/) noexcept {
+      return *this;
+    }  // NOLINT(bugprone-unhandled-self-assignment)
+    ~Watcher() = default;
+
+    Watchdog* watchdog = nullptr;
+  };
+
   Expr intern(Node node, std::span<const Expr> operands);
   double fold_constants(Op op, double a, double b);
   Expr fold(Op op, const std::vector<Expr>& operands);
@@ -110,6 +135,7 @@ class Expressions {
   Memo<2, Expr> bound_;
   std::optional<Expr> parameter_;
   bool has_overflowed_ = false;
+  Watcher watcher_;
 };
 
 }  // namespace peps

@@ -179,7 +179,6 @@ class EventLumper {
   }
 
   void add_event(Event event, std::span<const int> states, std::span<const Choice> taken) {
-    plan_.watchdog.tick();
     struct Change {
       int leaving = 0;
       int arriving = 0;
@@ -229,14 +228,14 @@ class EventLumper {
     return cohorts;
   }
 
-  // Every arc of a crowd is followed from every count, as a long expression. Without lumping, a move is one product of
-  // numbers, and there are at most so many for each state of the other automata.
-  [[nodiscard]] bool is_worth_listing(const Participant& model, double arcs, double choices) const {
+  // Every arc of a crowd is followed from every count, as a long expression. That takes as long as about a thousand
+  // moves of the unlumped chain, whose states are at most the product of the automata's.
+  [[nodiscard]] bool is_worth_listing(const Participant& model, double arcs) const {
     constexpr double most_arcs = 1e6;
-    constexpr double always_cheap = 1e6;
-    constexpr double moves_per_factor = 30;
+    constexpr double moves_per_arc = 1000;
+    constexpr double always_cheap = 1e8;
     const ReplicaGroup& group = plan_.group_of(model.automaton);
-    const double cost = moves_per_factor * arcs * choices * group.states;
+    const double cost = moves_per_arc * arcs * apply(Op::choose, group.replicas + group.states - 1, group.replicas);
     double moves = 0;
     for (const Arc& arc : model.arcs) moves += arc.from.size();
     double unlumped = std::pow(moves / group.states, group.replicas);
@@ -256,8 +255,7 @@ class EventLumper {
       for (const Choice& choice : choices) roundings += choice.weight != Expr::one || choices.size() > 1 ? 8 : 0;
     }
     const double arcs = apply(Op::choose, group.replicas + branches, branches);
-    if (!is_worth_listing(model, arcs, static_cast<double>(branches + cohorts.size())))
-      throw Uncountable{model.automaton};
+    if (!is_worth_listing(model, arcs)) throw Uncountable{model.automaton};
     Participant party{group.first_counter};
     std::vector<int> numbers(branches);
     for (int total = 0;;) {
@@ -278,7 +276,6 @@ class EventLumper {
       Expr left = size;
       if (choices.empty()) conditions.push_back(pool_.negation(left));
       for (const Choice& choice : choices) {
-        plan_.watchdog.tick();
         Expr takers = left;
         if (&choice != &choices.back()) {
           takers = pool_.constant(numbers.front());
@@ -293,7 +290,9 @@ class EventLumper {
     }
     // A product too small for a double must not pass for zero: this one is refused when the descriptor is built.
     const Expr product = pool_.guarded_product(factors);
-    const Expr lost = pool_.make(Op::all, {pool_.negation(product), pool_.make(Op::all, factors)});
+    const Expr lost = pool_[product].reads_parameter
+                          ? Expr::zero
+                          : pool_.make(Op::all, {pool_.negation(product), pool_.make(Op::all, factors)});
     Arc arc{{0, group.replicas},
             {},
             pool_.make(Op::select, {lost, pool_.constant(DBL_MIN), product}),
@@ -314,9 +313,11 @@ class EventLumper {
     return arc;
   }
 
-  // A bad weight stays bad, however many replicas take it, and a good one stays positive.
+  // A bad weight stays bad, however many replicas take it, and a good one stays positive. One that is to be
+  // differentiated has passed these guards as a number, and they would put corners in it.
   Expr power(Expr weight, Expr takers) {
     if (weight == Expr::one) return weight;
+    if (pool_[weight].reads_parameter) return pool_.make(Op::power, {weight, takers});
     const Expr raised = pool_.make(Op::max, {pool_.make(Op::power, {weight, takers}), pool_.constant(DBL_MIN)});
     return pool_.make(
         Op::select,

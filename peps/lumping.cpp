@@ -161,8 +161,9 @@ class Lumper {
     Network lumped;
     lumped.name = network_.name;
     lumped.warnings = network_.warnings;
+    const Expressions::Watch watch(lumped.expressions, watchdog_);
     lay_out(lumped);
-    const Regrouping plan{network_, lumped, slots_, groups_, watchdog_};
+    const Regrouping plan{network_, lumped, slots_, groups_};
     Counter counter(plan);
     Averager average(plan, counter);
     measure_in_hand_ = nullptr;

@@ -108,9 +108,10 @@ double Campaign::sojourns_seen() const {
 
 // Each sojourn is kept with the same probability, which falls as more are expected.
 void Campaign::thin(double expected) {
-  constexpr double most_kept = 1 << 23;
+  constexpr double usually_kept = 1 << 23;
   constexpr double bytes_per_value = 32;  // With room to grow, and a copy to sort.
-  const double share = std::min(most_kept, options_.resources.memory / bytes_per_value) / expected;
+  const double share =
+      std::min(options_.precision ? infinity : usually_kept, options_.resources.memory / bytes_per_value) / expected;
   if (!(share < survey_.kept_share)) return;
   const double surviving = share / std::exchange(survey_.kept_share, share);
   for (auto& [probe, trajectories] : pools_) {

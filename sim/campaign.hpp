@@ -28,6 +28,8 @@ class Campaign {
   [[nodiscard]] bool has_settled(double precision) const;
   /// Whether each mean or percentile of sojourns or passages has enough values to have an interval.
   [[nodiscard]] bool has_enough() const { return has_enough_; }
+  /// Whether percentiles are taken from only a share of the sojourns.
+  [[nodiscard]] bool is_thinned() const { return survey_.kept_share < 1; }
   [[nodiscard]] std::vector<Solution> solutions() const;
 
   /// How long the first trajectory was followed for.

@@ -7,8 +7,10 @@
 namespace peps {
 
 // Every step consults every roster, and evaluating a rate costs as much as a circuit spends on a dozen.
-Rosters::Rosters(Network& network) {
+Rosters::Rosters(Network& network, const Resources& resources) {
   if (network.discrete) return;
+  Watchdog watchdog(resources, "preparing the simulation");
+  const Expressions::Watch watch(network.expressions, watchdog);
   std::map<int, std::vector<std::pair<int, std::vector<int>>>> by_automaton;
   for (int event = 0; event < std::ssize(network.events); ++event) {
     rates.push_back(firing_rate(network.events[event], network, network.expressions));

@@ -3,6 +3,7 @@
 
 #include "../peps/network.hpp"
 #include "../peps/range_index.hpp"
+#include "../peps/resources.hpp"
 
 namespace peps {
 
@@ -15,7 +16,7 @@ struct Roster {
 /// The events that are on no roster are wired into a circuit.
 struct Rosters {
   /// Builds the rates in the network's pool.
-  explicit Rosters(Network& network);
+  Rosters(Network& network, const Resources& resources);
 
   std::vector<Roster> all;
   std::vector<Expr> rates;  ///< By event; empty in discrete time.

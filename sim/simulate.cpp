@@ -79,6 +79,7 @@ class Simulation {
       for (Solution& solution : solutions) check_boundaries(network_, solution, SolveOptions().tolerance);
       const double excess = excess_in(solutions, false);
       const double long_run_excess = excess_in(solutions, true);
+      if (is_settled && options_.precision && excess > 1) require_progress(excess);
       // Longer trajectories do not help where each ends in a closed class of its own.
       if (may_go_on && (!is_settled || (long_run_excess > 1 && long_run_excess < 0.8 * before))) {
         before = is_settled ? long_run_excess : infinity;
@@ -110,6 +111,13 @@ class Simulation {
     return worst;
   }
 
+  // More trajectories do not narrow a percentile once as many of its values are kept as there is room for.
+  void require_progress(double excess) {
+    if (!campaign_.is_thinned() || excess < 0.9 * std::exchange(thinned_excess_, excess)) return;
+    throw LimitError(fmt::format("that precision needs more sojourns for a percentile than fit in {} of memory",
+                                 format_bytes(options_.resources.memory)));
+  }
+
   std::vector<Solution> finish(std::vector<Solution> solutions, bool is_wide) {
     for (Solution& solution : solutions) {
       solution.sampling = {.samples = total_, .seed = options_.seed, .events = earlier_steps_ + campaign_.steps()};
@@ -130,6 +138,7 @@ class Simulation {
   std::uint64_t total_ = 0;
   double horizon_ = 0;
   double earlier_steps_ = 0;
+  double thinned_excess_ = infinity;
 };
 
 std::vector<Solution> run(const Network& network, std::span<const double> times, const SampleOptions& options) {

@@ -61,7 +61,7 @@ WalkPlan::WalkPlan(Network written, std::vector<Expr> outputs, const Resources& 
       start(network, resources),
       watched(outputs.size()),
       slots(network.discrete ? plan_slots(network) : SlotPlan()),
-      rosters(with_trusted_counters(network)),
+      rosters(with_trusted_counters(network), resources),
       wiring(network, with_rates(rosters, std::move(outputs))) {
   shapes = {{Shape::Base::exponential}};
   std::map<Shape, std::uint32_t> numbers;

@@ -19,6 +19,7 @@ Walker::Walker(const WalkPlan& plan, std::uint64_t seed, const Pulse& pulse)
 }
 
 inline void Walker::set_rate(std::size_t event) {
+  ++work_;
   const double rate = circuit_[plan_.watched + event];
   if (rate >= 0 && rate < infinity && plan_.shape_of[event] == 0) return rates_.set(event, rate);
   timed_.push_back(event);
@@ -98,7 +99,12 @@ void Walker::wind_clocks() {
 
 bool Walker::step(double limit) {
   if (next_time_ > limit || next_time_ == infinity || (is_stuck_ && limit == infinity)) return false;
-  if (++steps_ % 65536 == 0) pulse_.beat();
+  constexpr std::uint64_t work_between_beats = 1U << 18U;
+  ++steps_;
+  if (++work_ > work_between_beats) {
+    work_ = 0;
+    pulse_.beat();
+  }
   time_ = next_time_;
   targets_.clear();
   changed_.clear();
@@ -116,6 +122,7 @@ void Walker::settle() {
 }
 
 void Walker::take_slot() {
+  work_ += plan_.network.events.size();
   box_.clear();
   for (const int position : state()) box_.push_back({position, position});
   const SlotMap::Seen seen = slots_.apply(box_, seed_, sample_, steps_);

@@ -65,6 +65,7 @@ class Walker {
   std::vector<Variates> variates_;  // By shape.
   std::uint64_t sample_ = 0;
   std::uint64_t steps_ = 0;
+  std::uint64_t work_ = 0;        // Steps and rates set, since the last beat.
   std::uint64_t idle_steps_ = 0;  // Since the state last changed.
   bool is_stuck_ = false;         // Only self-loops are left. They still fire, up to any finite time.
   double time_ = 0;

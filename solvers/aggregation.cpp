@@ -116,7 +116,7 @@ auto flows_between(const Descriptor& q, const Vector& p, const std::vector<int>&
 SparseChain collect_fine(int groups, const Descriptor& q, const Vector& p, const std::vector<int>& group_of,
                          const Resources& resources) {
   constexpr std::size_t states_in_a_run = 1U << 15U;
-  constexpr std::size_t runs_at_once = 64;
+  constexpr std::size_t runs_at_once = 32;
   const std::size_t runs = q.size() / states_in_a_run + 1;
   const auto boundary = [&](std::size_t run) -> std::size_t {
     return std::ranges::lower_bound(q.starts, std::min(run * states_in_a_run, q.size())) - q.starts.begin();

@@ -107,7 +107,7 @@ Elimination<Number>::Elimination(const SparseChain& chain, std::vector<int> orde
     pivots_.push_back(accurate_sum<Number>(std::span(upper_.values).subspan(upper_.first.back())));
     lower_.end_row();
     upper_.end_row();
-    if (unreported > 1'000'000) {
+    if (++unreported > 1'000'000) {
       unreported = 0;
       resources.report("eliminating", static_cast<double>(i) / size);
     }

@@ -43,7 +43,7 @@ std::vector<double> Generator::multiply(std::span<const double> x, bool transpos
   return product;
 }
 
-CompressedRows Generator::matrix() const {
+CompressedRows Generator::matrix(const ProgressHook& progress) const {
   const Descriptor& q = compiled_->q;
   const auto entries = static_cast<std::size_t>(q.transitions) + q.size();
   compiled_->resources.require(16.0 * static_cast<double>(entries), "the generator as a matrix");
@@ -51,6 +51,7 @@ CompressedRows Generator::matrix() const {
   rows.columns.reserve(entries);
   rows.values.reserve(entries);
   for (std::size_t block = 0; block < q.blocks(); ++block) {
+    if (progress && !progress({"listing the generator", std::nullopt})) throw Interrupted();
     for (const Descriptor::Entry& entry : q.rows_of(block)) {
       if (rows.first.size() == entry.row + 1) rows.first.push_back(rows.first.back());
       ++rows.first.back();

@@ -26,7 +26,7 @@ class Generator {
   /// Q x, or x Q if transposed.
   [[nodiscard]] std::vector<double> multiply(std::span<const double> x, bool transposed) const;
   /// With its diagonal, and with sorted columns.
-  [[nodiscard]] CompressedRows matrix() const;
+  [[nodiscard]] CompressedRows matrix(const ProgressHook& progress = {}) const;
 
  private:
   struct Compiled;

@@ -45,7 +45,7 @@ Study::Study(Model model, Question question, bool is_sweep)
                                         "ask for fewer at once");
   if (question_.options.phases) fingerprint_ += fmt::format("p{}", *question_.options.phases);
   if (question_.sensitivity && !question_.times.empty())
-    throw InputError("derivatives are of long-run results, so they take no time");
+    throw InputError("derivatives take no list of times", "put the time in the result, as in mean(e, 10)");
   if (question_.engine == Engine::solve) {
     if (is_sweep) solver_.emplace(question_.options);
     return;

@@ -38,6 +38,17 @@ TEST(Derivatives, MatchClosedForms) {
   EXPECT_EQ(solution["down"].derivatives.size(), 3);
 }
 
+TEST(Derivatives, PassThroughFactorsThatAreZero) {
+  const Solution crowd = differentiated(parse(R"(dialect modern; identifiers d = 0; events loc m (1); syn shock (1);
+    network n (continuous) aut P[1..2] stt up to (down) shock(d) to (up) shock(1 - d) stt down to (up) m to (==) shock
+    results x = nb down;)"));
+  EXPECT_TRUE(has_slope(crowd["x"], "d", 2));
+  const Model rewarded({"a.sm", R"(ctmc const double r = 0; module m x : [0..1];
+    [go] x = 0 -> r : (x' = 1); [] x = 1 -> 2 : (x' = 0); endmodule rewards [go] true : 3; endrewards)"},
+                       {.properties = {{"a.csl", R"("gain": R=? [ S ])"}}});
+  EXPECT_TRUE(has_slope(differentiated(rewarded)["gain"], "r", 3));
+}
+
 TEST(Derivatives, CoverReducibleChainsAndCopiesThatAParameterTellsApart) {
   const Solution solution = differentiated(parse(R"(dialect modern; identifiers win = 1; a = 2; b = 2;
     events loc w (win); loc l (3); loc fa (a); loc fb (b); loc m (1);

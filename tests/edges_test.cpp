@@ -94,6 +94,13 @@ TEST(ManyTimes, AgreeWithTheClosedFormInAnyOrderAndInLittleMemory) {
       throws<LimitError>([&] { simulate_at(model.network(), times, {.resources = {.memory = 2e6}}); }, {"times"}));
 }
 
+TEST(Percentile, OfSojournsIsThinnedToFitTheMemory) {
+  const Network network = gallery("queue.san", {{"K", 100}}, {"p=quantile(sojourn(arrive, serve), 0.9)"});
+  const Result thinned = simulate(network, {.resources = {.memory = 1e6}})["p"];
+  EXPECT_NEAR(thinned.value, std::log(10), 2 * thinned.error);
+  EXPECT_GT(thinned.error, 0.01);  // As 31,250 values allow.
+}
+
 TEST(Reading, CanBeInterrupted) {
   const Resources stopping{.progress = [](const Progress&) { return false; }};
   std::string tasks = "task,duration\n";
@@ -126,6 +133,15 @@ TEST(Failures, MakeARunLate) {
   EXPECT_TRUE(proves(makespan(workflow, options)["success"], 0.5));
   options.method = "sculli";
   EXPECT_LT(makespan(workflow, options)["on_time"].value, makespan(workflow, options)["success"].value);
+}
+
+TEST(Percentile, OfARareGoalSkipsTheTimesOnTheWay) {
+  const Solution solution = solve(parse(R"(dialect modern; events loc in (1); loc out (2);
+    network n (continuous) aut Q stt n[0..50] to (++) in to (--) out
+    results median = quantile(time_to(st Q == 50), 0.5);)")
+                                      .network());
+  EXPECT_TRUE(proves(solution["median"], std::log(2) * (std::exp2(51) - 52)));
+  EXPECT_LT(solution.effort.sweeps, 2e6);
 }
 
 TEST(Transfers, AreNotFreeWithoutAWord) {

@@ -29,6 +29,16 @@ testing::AssertionResult refuses(const std::string& name, const std::string& tex
   return throws<InputError>([&] { parse_workflow({name, text}); }, parts);
 }
 
+TEST(Dot, RefusesWhatADrawingWouldSayOtherwise) {
+  const auto graph = [](const std::string& body) { return "digraph { node [duration=1]; " + body + " }"; };
+  EXPECT_TRUE(refuses("a.dot", graph("a -> task-1 -> b"), {"task-1", "quotes"}));
+  EXPECT_TRUE(refuses("a.dot", graph("a [runtime=5]"), {"'runtime'"}));
+  EXPECT_TRUE(refuses("a.dot", graph("a -> b [time=5]"), {"'time'"}));
+  EXPECT_TRUE(refuses("a.dot", graph("subgraph cluster_x { b c } a -> b [lhead=cluster_x]"), {"lhead"}));
+  EXPECT_TRUE(refuses("a.dot", graph("subgraph cluster_x { b c } a -> cluster_x"), {"cluster_x"}));
+  EXPECT_EQ(described("a.dot", graph("a [duration=2, cost=100]")), "a=2");
+}
+
 TEST(Csv, FollowsRfc4180) {
   EXPECT_EQ(
       described("a.csv",
@@ -65,7 +75,9 @@ TEST(TaskTable, ReadsEveryColumnOfDependenciesAndNamesWhatItLeaves) {
       described("a.csv", "task,duration,after,blocked by,successors,cores\na,1,,,d,\nb,1,,,,4\nc,1,a,b,,1\nd,1,,,,"),
       "a=1 b=1x4 c=1 d=1 a>c b>c a>d");
   EXPECT_NE(table("task,duration,work\na,1,8").warnings.at(0).find("'work' is not read"), std::string::npos);
-  EXPECT_TRUE(refuses("a.csv", "task,duration,parent,after\na,1,,\nb,1,a,", {"'parent'"}));
+  EXPECT_TRUE(refuses("a.csv", "task,duration,parent\na,1,\nb,1,a", {"'parent'"}));
+  EXPECT_TRUE(refuses("a.csv", "wbs,task,duration,after\n0,all,8,\n1,a,3,\n2,b,5,a", {"'all'", "summary"}));
+  EXPECT_EQ(described("a.csv", "wbs,task,duration,after\n0,meet,1,\n1,a,3,meet"), "meet=1 a=3 meet>a");
 }
 
 TEST(Dot, MeansWhatGraphvizMeans) {

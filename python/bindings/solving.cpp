@@ -123,7 +123,7 @@ void bind_generators(py::module_& module) {
           "x"_a, "transposed"_a)
       .def("matrix", [](const Generator& generator) {
         std::optional<py::gil_scoped_release> unlocked(std::in_place);
-        CompressedRows rows = generator.matrix();
+        CompressedRows rows = generator.matrix(interruptible().progress);
         unlocked.reset();
         return std::tuple(to_array(std::move(rows.values)), to_array(std::move(rows.columns)),
                           to_array(std::move(rows.first)));

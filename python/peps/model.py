@@ -123,23 +123,24 @@ class Model:
         threads: int | None = None,
         memory: float | str | None = None,
         progress: bool | None = None,
+        params: Mapping[str, Value] | None = None,
         **values: Value,
     ) -> Solution | Transient[Solution]:
         """The results in the long run, at one time, or at each of several, with proved bounds.
 
         tolerance: the relative error to prove; by default 1e-6.
-        sensitivity: also find the derivative of each long-run result for each real parameter.
+        sensitivity: also find the derivative of each result for each real parameter.
         distribution: keep the distribution now. Otherwise its first use solves the model again.
         phases: fit this many to each delay that is not made of them. The results then have no bound.
         method, lumping: for experts; the defaults never need changing.
         threads, memory: by default what the process may use. Memory is in bytes, or as "8G".
         progress: whether to show a bar; by default on a terminal or in a notebook.
-        Other keywords replace identifiers, as in `with_parameters`.
+        `params` and other keywords replace identifiers, as in `with_parameters`.
 
         Raises InputError if the model is at fault, and LimitError if no answer can be proved.
         """
         options = Options(tolerance, method, lumping, threads, memory, phases)
-        model = self.with_parameters(None, **values)
+        model = self.with_parameters(params, **values)
         solved = sweeps.Job(model, times_of(time), sensitivity, options).answer(progress, keep=distribution)
         solutions = [Solution(model, options, each) for each in solved]
         return Transient(solutions) if is_several(time) else solutions[0]
@@ -180,6 +181,7 @@ class Model:
         lumping: bool = True,
         threads: int | None = None,
         progress: bool | None = None,
+        params: Mapping[str, Value] | None = None,
         **values: Value,
     ) -> Estimates:
         """The long-run means, with 95% intervals, from exact samples. It needs no memory for the states.
@@ -189,7 +191,7 @@ class Model:
         keep: keep the states now. Otherwise the first use of `Estimates.samples` draws them again.
         """
         job = sweeps.Job(
-            self.with_parameters(None, **values),
+            self.with_parameters(params, **values),
             [],
             False,
             Options(lumping=lumping, threads=threads, phases=phases),
@@ -211,12 +213,13 @@ class Model:
         lumping: bool = True,
         threads: int | None = None,
         progress: bool | None = None,
+        params: Mapping[str, Value] | None = None,
         **values: Value,
     ) -> Estimates | Transient[Estimates]:
         """The results in the long run, at one time, or at each of several, from trajectories. See `sample`."""
         sampling = Sampling("simulate", samples, precision, seed)
         job = sweeps.Job(
-            self.with_parameters(None, **values),
+            self.with_parameters(params, **values),
             times_of(time),
             False,
             Options(lumping=lumping, threads=threads),

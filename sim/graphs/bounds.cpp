@@ -172,6 +172,9 @@ class Bounder {
 }  // namespace
 
 void bound(const Problem& problem, const Project& project, Bound kind, Makespan& found) {
+  // Short runs are also those that fail least, so the product with the chance of success errs on the gloomy side.
+  if (kind == Bound::kleindorfer_lower && problem.options.deadline && problem.can_fail())
+    throw InputError("kleindorfer-lower cannot bound on_time where processors fail", "use another method");
   Bounder bounder(project, problem.options.sampling.resources, kind != Bound::kleindorfer_lower);
   const GridLaw end = kind == Bound::dodin ? bounder.dodin() : bounder.kleindorfer();
   const std::vector<double> masses = end.masses();

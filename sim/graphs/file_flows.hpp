@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <unordered_set>
 
 #include "workflow.hpp"
 
@@ -20,7 +21,7 @@ class FileFlows {
   void read(const std::string& task, const std::string& file, Size bytes) { use(files_[task].inputs, file, bytes); }
   /// Adds the dependency, once all files are known.
   void link(const std::string& parent, const std::string& child, const Place& place = {});
-  /// Warns of the files that were carried and have no size.
+  /// Warns of the files that were carried and have no size, and of one that is read with no dependency.
   void finish();
 
  private:
@@ -31,11 +32,13 @@ class FileFlows {
   };
 
   void use(Sizes& sizes, const std::string& file, Size bytes);
+  void warn_of_undeclared();
 
   WorkflowBuilder& builder_;
   std::unordered_map<std::string, Files> files_;  // By task.
   Sizes listed_;
   std::set<std::string> unsized_;
+  std::unordered_set<std::string> linked_;  // The tasks that have a parent.
 };
 
 }  // namespace peps

@@ -158,6 +158,9 @@ DotGraph parse_dot(const Text& text, std::span<const std::string_view> of_nodes,
   std::unordered_map<Agnode_t*, std::size_t> numbers;
   for (Agnode_t* node = agfstnode(graph); node != nullptr; node = agnxtnode(graph, node)) {
     watchdog.tick();
+    if (std::string_view(agnameof(node)).starts_with("cluster") && agsubg(graph, agnameof(node), 0) != nullptr)
+      throw InputError({text}, fmt::format("'{}' names both a cluster and a task", agnameof(node)),
+                       "an edge links tasks, as in a -> {b c}");
     numbers.emplace(node, found.nodes.size());
     found.nodes.push_back({agnameof(node), node_attributes.of(node)});
   }

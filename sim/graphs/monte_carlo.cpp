@@ -95,8 +95,8 @@ class MonteCarlo {
     Bench& bench = benches_.local();
     Runner::Outputs outputs{.critical = bench.critical};
     for (std::size_t sample = 0; sample < count; ++sample) {
+      pulse_.beat();
       if (sample % block_samples == 0) {
-        pulse_.beat();
         plan_.draw(sample / block_samples, bench.rows);
         bench.runner->run(bench.rows, outputs);
       }

@@ -40,6 +40,7 @@ Outline::Outline(const Spreadsheet& table, Watchdog& watchdog) : table_(table) {
   for (const std::optional<std::size_t> parent : parents) {
     if (parent) summaries_.try_emplace(*parent);
   }
+  if (!levels && numbers && !table_.rows().empty() && table_.rows()[0].cells[*numbers] == "0") project_row_ = 0;
   if (const std::optional<std::size_t> marks = table.column({"summary"})) read_marks(*marks);
   for (std::size_t row = 0; row < parents.size(); ++row) {
     for (auto above = parents[row]; above && !is_summary(row); above = parents[*above]) {
@@ -121,6 +122,11 @@ std::optional<std::size_t> Outline::first_sum(const Parents& parents, std::size_
 
 std::optional<std::size_t> Outline::suspect(std::size_t names, std::optional<std::size_t> ids,
                                             std::size_t durations) const {
+  if (project_row_ && !is_summary(*project_row_)) {
+    Parents parents(table_.rows().size(), project_row_);
+    parents[*project_row_].reset();
+    return first_sum(parents, durations);
+  }
   if (!columns_.empty()) return std::nullopt;
   std::vector<double> indents;
   for (const Spreadsheet::Row& row : table_.rows()) indents.push_back(static_cast<double>(table_.indent(row, names)));

@@ -19,7 +19,7 @@ class Outline {
   [[nodiscard]] std::vector<std::size_t> work_of(std::size_t row) const;
 
   /// For a table that states no outline: a row that looks like the summary of those below it, by the indents of their
-  /// names or by dotted ids, and by its duration.
+  /// names or by dotted ids, and by its duration. Or a row number 0 that looks like the summary of all.
   [[nodiscard]] std::optional<std::size_t> suspect(std::size_t names, std::optional<std::size_t> ids,
                                                    std::size_t durations) const;
 
@@ -33,6 +33,7 @@ class Outline {
 
   const Spreadsheet& table_;
   std::vector<std::size_t> columns_;
+  std::optional<std::size_t> project_row_;  // Number 0 may be the whole project, or a first task.
   std::unordered_map<std::size_t, std::vector<std::size_t>> summaries_;  // With the rows of work under each.
 };
 

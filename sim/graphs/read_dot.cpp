@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/trim.hpp>
+#include <set>
 
 #include "../../input/law_text.hpp"
 #include "../../input/parameters.hpp"
@@ -12,9 +13,12 @@ namespace {
 
 constexpr double operations_per_second = 1e9;  // Of a processor of speed 1.
 
-enum Attribute : std::uint8_t { size, duration, law, cores, direction = law };
-constexpr std::array<std::string_view, 4> of_nodes{"size", "duration", "law", "cores"};
-constexpr std::array<std::string_view, 3> of_edges{"size", "duration", "dir"};
+// After those that are read come others that people give for a time, or for an order.
+enum Attribute : std::uint8_t { size, duration, law, cores, direction = law, tail_cluster, head_cluster };
+constexpr std::array<std::string_view, 10> of_nodes{"size",    "duration", "law",  "cores", "time",
+                                                    "runtime", "mean",     "work", "cost",  "weight"};
+constexpr std::array<std::string_view, 10> of_edges{"size", "duration", "dir",   "ltail",   "lhead",
+                                                    "time", "bytes",    "delay", "latency", "cost"};
 
 class Reader {
  public:
@@ -38,10 +42,28 @@ class Reader {
     return value;
   }
 
+  // Beside a time that is the owner's own, such an attribute may be something else.
+  template <class Describe>
+  void check_unread(const DotGraph::Values& values, std::span<const std::string_view> names, std::size_t first,
+                    bool has_own_time, const Describe& owner) {
+    for (std::size_t i = first; i < names.size(); ++i) {
+      if (values[i].empty()) continue;
+      if (!has_own_time)
+        builder_.refuse({}, fmt::format("the attribute '{}' of {} is not read", names[i], owner()),
+                        "give a time as 'duration', and operations or bytes as 'size'");
+      if (unread_.insert(names[i]).second) builder_.warn({}, fmt::format("the attribute '{}' is not read", names[i]));
+    }
+  }
+
   // A duration counts before a size, unless only the size is the task's own.
   void add_task(const DotGraph::Node& node) {
     const auto owner = [&] { return fmt::format("task '{}'", node.name); };
     const auto is_own = [&](Attribute attribute) { return node.values[attribute] != graph_.node_defaults[attribute]; };
+    if (node.name.find_first_of("-.") == 0 && number_in(node.name))
+      builder_.refuse({}, fmt::format("there is a task '{0}', as when DOT splits a name such as task{0}", node.name),
+                      "put quotes round such names");
+    const bool has_own_time = is_own(duration) || is_own(size) || is_own(law);
+    check_unread(node.values, of_nodes, cores + 1, has_own_time, owner);
     std::optional<double> time = number(node.values, duration, owner);
     if (!node.values[size].empty() && (!time || (is_own(size) && !is_own(duration))))
       time = number(node.values, size, owner).value() / operations_per_second;
@@ -58,12 +80,18 @@ class Reader {
     if (edge.values[direction] == "back" || edge.values[direction] == "both")
       builder_.refuse({}, fmt::format("{} has dir={}, so it has two readings", owner(), edge.values[direction]),
                       "write it from the task that comes first, without dir");
+    if (!edge.values[tail_cluster].empty() || !edge.values[head_cluster].empty())
+      builder_.refuse({}, fmt::format("{} is drawn to a cluster by ltail or lhead, so it has two readings", owner()),
+                      "name the tasks that it links, as in {a b} -> {c d}");
+    check_unread(edge.values, of_edges, head_cluster + 1, !edge.values[size].empty() || !edge.values[duration].empty(),
+                 owner);
     builder_.add_dependency(parent, child, number(edge.values, size, owner).value_or(0),
                             number(edge.values, duration, owner).value_or(0));
   }
 
   DotGraph graph_;
   WorkflowBuilder& builder_;
+  std::set<std::string_view> unread_;
 };
 
 }  // namespace

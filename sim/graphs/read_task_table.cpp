@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string.hpp>
+#include <regex>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -92,7 +93,7 @@ class Reader {
       used.insert(some.begin(), some.end());
     for (std::size_t column = 0; column < table_.header().size(); ++column) {
       const std::string& name = table_.header()[column];
-      if (name.empty() || name == "#" || is_remark(name) || used.contains(column)) continue;
+      if (name.empty() || name == "#" || name == "task mode" || is_remark(name) || used.contains(column)) continue;
       const Place place = Spreadsheet::place_of(name, table_.place());
       const bool is_spread = std::ranges::count(std::array<std::string_view, 3>{"sd", "cv", "variance"}, name) > 0;
       const std::string fix =
@@ -100,15 +101,14 @@ class Reader {
       if (std::ranges::count(known, name) == 0 && (!fix.empty() || (parents_.empty() && children_.empty()))) {
         builder_.refuse(
             place, fmt::format("the column '{}' has no known meaning", name),
-            fix.empty() ? "the columns are task, duration, law, predecessors, previous, notes, and p1, p2, ..." : fix);
+            fix.empty() ? "the usual columns are task, duration, law, predecessors, outline level and notes" : fix);
       }
       builder_.warn(place, fmt::format("the column '{}' is not read", name));
     }
-    if (parents_.size() > 1 && table_.column({"parent"}))
-      builder_.refuse(
-          Spreadsheet::place_of("parent", table_.place()),
-          "beside another column of dependencies, 'parent' could name either a predecessor or a summary row",
-          "rename it 'after', or replace it with a column 'outline level'");
+    if (table_.column({"parent"}))
+      builder_.refuse(Spreadsheet::place_of("parent", table_.place()),
+                      "'parent' could name either a predecessor or a summary row",
+                      "rename it 'after', or replace it with a column 'outline level'");
     if (!estimates_.empty() && estimates_.size() < estimate_names.size())
       builder_.refuse(table_.place(), "the columns 'optimistic', 'most likely' and 'pessimistic' go together");
   }
@@ -197,9 +197,11 @@ class Reader {
       if (add(item) || std::ranges::all_of(split(item, " "), add)) continue;
       Spreadsheet::Names names;
       for (const Spreadsheet::Row& each : rows_) names.push_back(each.cells[name_]);
+      static const std::regex typed_link(R"(\d+(FS|SS|FF|SF).{0,20})");
       builder_.refuse(row.place,
                       fmt::format("'{}' is linked to '{}', but there is no task '{}'", row.cells[name_], item, item),
-                      suggestion(item, names));
+                      std::regex_match(item, typed_link) ? "a link runs from a finish to a start, with no type or lag"
+                                                         : suggestion(item, names));
     }
   }
 
