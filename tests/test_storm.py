@@ -12,21 +12,27 @@ import peps
 
 PROGRAMS = int(os.environ.get("PEPS_RANDOM_PROGRAMS", "60"))
 SHARES = 4
+STIFF = 1e5  # Synchronised rates multiply. With an exit rate above this, a question about a time takes minutes.
+TIMED = re.compile(r"[UCF](<=|\[)")
 
 pytestmark = pytest.mark.filterwarnings("ignore::peps.ModelWarning")
+
+
+def for_storm(text):
+    """It has only `=` for equivalence, and takes a variable in a property for a label of the same name."""
+    return re.sub(r'(?<!{)(?<!rewards )"(\w+)"', r'"\1_label"', text.replace("<=>", "="))
 
 
 def ask_storm(text, questions, folder):
 
     developer.set_log_level(developer.LogLevel.ERR)
-    (folder / "model.sm").write_text(text.replace("<=>", "="))  # Storm has only that for equivalence.
+    (folder / "model.sm").write_text(for_storm(text))
     program = stormpy.parse_prism_program(str(folder / "model.sm"), prism_compatibility=True)
-    properties = stormpy.parse_properties("; ".join(questions).replace("<=>", "="), program)
+    properties = stormpy.parse_properties(for_storm("; ".join(questions)), program)
     model = stormpy.build_model(program, properties)
     # Its default long run can be off in the fifth digit, and its exact one takes no times.
     settings = [
-        developer.Environment() if re.search(r"[UCF](<=|\[)", each) else developer.get_exact_environment()
-        for each in questions
+        developer.Environment() if TIMED.search(each) else developer.get_exact_environment() for each in questions
     ]
     answers = [
         stormpy.model_checking(model, each, environment=how) for each, how in zip(properties, settings, strict=True)
@@ -38,8 +44,12 @@ def ask_storm(text, questions, folder):
 def test_random_programs_have_storms_answers(share, tmp_path):
     for seed in range(share, PROGRAMS, SHARES):
         program = random_program(seed)
-        states, answers = ask_storm(program.storms, [theirs for _, theirs in program.properties.values()], tmp_path)
-        asked = [f'"{name}": {ours}' for name, (ours, _) in program.properties.items()]
+        is_stiff = peps.parse(program.ours, prism=True).generator().diagonal().min() < -STIFF
+        questions = {
+            name: pair for name, pair in program.properties.items() if not (is_stiff and TIMED.search(pair[1]))
+        }
+        states, answers = ask_storm(program.storms, [theirs for _, theirs in questions.values()], tmp_path)
+        asked = [f'"{name}": {ours}' for name, (ours, _) in questions.items()]
         solution = peps.parse(program.ours, prism=True, properties=asked).solve()
         assert solution.state_count == states, f"seed {seed}"
         assert list(solution.values()) == pytest.approx(answers, rel=1e-5, abs=2e-6), f"seed {seed}"
