@@ -5,9 +5,9 @@
 #include <numeric>
 #include <peps/peps.hpp>
 
-#include "peps/compiler.hpp"
-#include "peps/lumping.hpp"
-#include "peps/rotation.hpp"
+#include "peps/compile/compiler.hpp"
+#include "peps/lumping/lumping.hpp"
+#include "peps/rewrite/ordering.hpp"
 
 namespace peps {
 namespace {

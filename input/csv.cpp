@@ -1,4 +1,4 @@
-#include "csv.hpp"
+#include "input/csv.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <boost/spirit/home/x3.hpp>
 #include <regex>
 
-#include "parameters.hpp"
+#include "input/parameters.hpp"
 
 namespace peps {
 

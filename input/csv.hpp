@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lines.hpp"
+#include "input/lines.hpp"
 
 namespace peps {
 

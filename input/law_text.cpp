@@ -1,10 +1,10 @@
-#include "law_text.hpp"
+#include "input/law_text.hpp"
 
 #include <fmt/core.h>
 
 #include <boost/algorithm/string.hpp>
 
-#include "parameters.hpp"
+#include "input/parameters.hpp"
 
 namespace peps {
 

@@ -1,7 +1,7 @@
 // A law as text.
 #pragma once
 
-#include "../peps/law.hpp"
+#include "peps/model/law.hpp"
 
 namespace peps {
 

@@ -1,10 +1,10 @@
-#include "lines.hpp"
+#include "input/lines.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "parameters.hpp"
+#include "input/parameters.hpp"
 
 namespace peps {
 

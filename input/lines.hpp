@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "../peps/error.hpp"
+#include "peps/base/error.hpp"
 
 namespace peps {
 

@@ -1,4 +1,4 @@
-#include "parameters.hpp"
+#include "input/parameters.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include <cmath>
 #include <optional>
 
-#include "../peps/error.hpp"
+#include "peps/base/error.hpp"
 
 namespace peps {
 namespace {

@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "../peps/error.hpp"
-#include "../peps/resources.hpp"
+#include "peps/base/error.hpp"
+#include "peps/base/resources.hpp"
 
 namespace peps {
 

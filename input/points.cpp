@@ -3,9 +3,9 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "csv.hpp"
-#include "parameters.hpp"
-#include "source.hpp"
+#include "input/csv.hpp"
+#include "input/parameters.hpp"
+#include "input/source.hpp"
 
 namespace peps {
 namespace {

@@ -1,4 +1,4 @@
-#include "settings.hpp"
+#include "input/settings.hpp"
 
 #include <fmt/format.h>
 #include <boost/algorithm/string.hpp>
@@ -6,8 +6,8 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
-#include "law_text.hpp"
-#include "source.hpp"
+#include "input/law_text.hpp"
+#include "input/source.hpp"
 
 namespace peps {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "../peps/law.hpp"
-#include "parameters.hpp"
+#include "input/parameters.hpp"
+#include "peps/model/law.hpp"
 
 namespace peps {
 

@@ -1,4 +1,4 @@
-#include "source.hpp"
+#include "input/source.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include <system_error>
 #include <vector>
 
-#include "../peps/resources.hpp"
+#include "peps/base/resources.hpp"
 
 namespace peps {
 namespace {

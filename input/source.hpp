@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "../peps/error.hpp"
+#include "peps/base/error.hpp"
 
 namespace peps {
 

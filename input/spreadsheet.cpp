@@ -1,4 +1,4 @@
-#include "spreadsheet.hpp"
+#include "input/spreadsheet.hpp"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "../peps/resources.hpp"
-#include "csv.hpp"
+#include "input/csv.hpp"
+#include "peps/base/resources.hpp"
 
 namespace peps {
 

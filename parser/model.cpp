@@ -1,4 +1,4 @@
-#include "model.hpp"
+#include "parser/model.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 
 #include <boost/crc.hpp>
 
-#include "prism.hpp"
-#include "san_network.hpp"
+#include "parser/prism/prism.hpp"
+#include "parser/san/network.hpp"
 
 namespace peps {
 namespace {

@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "../input/parameters.hpp"
-#include "../input/source.hpp"
-#include "../peps/network.hpp"
-#include "../peps/resources.hpp"
+#include "input/parameters.hpp"
+#include "input/source.hpp"
+#include "peps/base/resources.hpp"
+#include "peps/model/network.hpp"
 
 namespace peps {
 

@@ -1,21 +1,21 @@
 // Coupling from the past (Propp and Wilson). If all trajectories that start far enough back agree at time 0, then so
 // does the stationary one. The answer does not depend on how far back that is, so a sample is a function of its number
 // alone.
-#include "sample.hpp"
+#include "sim/sample.hpp"
 
 #include <fmt/core.h>
 
 #include <numeric>
 
-#include "../peps/fault.hpp"
-#include "../peps/lumping.hpp"
-#include "../solvers/boundaries.hpp"
-#include "../solvers/fitting.hpp"
-#include "../solvers/stopwatch.hpp"
-#include "lanes.hpp"
-#include "pilot.hpp"
-#include "tally.hpp"
-#include "walker.hpp"
+#include "peps/base/stopwatch.hpp"
+#include "peps/lumping/lumping.hpp"
+#include "peps/model/fault.hpp"
+#include "peps/results/fitted_phases.hpp"
+#include "peps/results/truncation.hpp"
+#include "sim/perfect/lanes.hpp"
+#include "sim/perfect/pilot.hpp"
+#include "sim/statistics/tally.hpp"
+#include "sim/trajectory/simulator.hpp"
 
 namespace peps {
 namespace {

@@ -2,12 +2,12 @@
 // trajectories are made longer until the end of the warm-up no longer differs from what follows it.
 #include <fmt/core.h>
 
-#include "../peps/lumping.hpp"
-#include "../peps/phases.hpp"
-#include "../solvers/boundaries.hpp"
-#include "../solvers/stopwatch.hpp"
-#include "campaign.hpp"
-#include "sample.hpp"
+#include "peps/base/stopwatch.hpp"
+#include "peps/lumping/lumping.hpp"
+#include "peps/results/truncation.hpp"
+#include "peps/rewrite/phases.hpp"
+#include "sim/sample.hpp"
+#include "sim/trajectory/replications.hpp"
 
 namespace peps {
 namespace {

@@ -1,11 +1,11 @@
-#include "generator.hpp"
+#include "solvers/generator.hpp"
 
 #include <fmt/core.h>
 
-#include "../peps/compiler.hpp"
-#include "../peps/lumping.hpp"
-#include "../peps/phases.hpp"
-#include "../peps/state_space.hpp"
+#include "peps/compile/compiler.hpp"
+#include "peps/lumping/lumping.hpp"
+#include "peps/rewrite/phases.hpp"
+#include "peps/states/state_space.hpp"
 
 namespace peps {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "solve.hpp"
+#include "solvers/solve.hpp"
 
 namespace peps {
 

@@ -1,8 +1,8 @@
-#include "solve.hpp"
+#include "solvers/solve.hpp"
 
 #include <fmt/format.h>
 
-#include "queries.hpp"
+#include "solvers/queries/queries.hpp"
 
 namespace peps {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "../peps/network.hpp"
-#include "../peps/resources.hpp"
-#include "distribution.hpp"
+#include "peps/base/resources.hpp"
+#include "peps/model/network.hpp"
+#include "peps/results/distribution.hpp"
 
 namespace peps {
 

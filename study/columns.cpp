@@ -1,11 +1,11 @@
-#include "columns.hpp"
+#include "study/columns.hpp"
 
 #include <fmt/format.h>
 
 #include <set>
 
-#include "../input/csv.hpp"
-#include "json.hpp"
+#include "input/csv.hpp"
+#include "study/json.hpp"
 
 namespace peps {
 

@@ -1,7 +1,7 @@
 // Rows as CSV, whose columns are fixed before the first row.
 #pragma once
 
-#include "study.hpp"
+#include "study/study.hpp"
 
 namespace peps {
 

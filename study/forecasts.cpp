@@ -1,4 +1,4 @@
-#include "forecasts.hpp"
+#include "study/forecasts.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // A scenario at one point of a sweep, as JSON and text.
 #pragma once
 
-#include "../sim/platform/scenario.hpp"
-#include "json.hpp"
+#include "sim/online/scenario.hpp"
+#include "study/json.hpp"
 
 namespace peps {
 

@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "../peps/check.hpp"
-#include "study.hpp"
+#include "peps/results/check.hpp"
+#include "study/study.hpp"
 
 namespace peps {
 

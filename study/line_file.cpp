@@ -1,4 +1,4 @@
-#include "line_file.hpp"
+#include "study/line_file.hpp"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "makespans.hpp"
+#include "study/makespans.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // Makespans as JSON, CSV and text.
 #pragma once
 
-#include "../sim/graphs/makespan.hpp"
-#include "json.hpp"
+#include "sim/workflow/makespan.hpp"
+#include "study/json.hpp"
 
 namespace peps {
 

@@ -1,4 +1,4 @@
-#include "output.hpp"
+#include "study/output.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <system_error>
 
-#include "../peps/error.hpp"
+#include "peps/base/error.hpp"
 
 namespace peps {
 

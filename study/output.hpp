@@ -7,7 +7,7 @@
 #include <ostream>
 #include <string>
 
-#include "line_file.hpp"
+#include "study/line_file.hpp"
 
 namespace peps {
 

@@ -1,4 +1,4 @@
-#include "store.hpp"
+#include "study/store.hpp"
 
 #include <fmt/format.h>
 #include <sys/file.h>
@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <fstream>
 
-#include "../input/csv.hpp"
-#include "json.hpp"
+#include "input/csv.hpp"
+#include "study/json.hpp"
 
 namespace peps {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <map>
 
-#include "columns.hpp"
-#include "line_file.hpp"
+#include "study/columns.hpp"
+#include "study/line_file.hpp"
 
 namespace peps {
 

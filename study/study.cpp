@@ -1,9 +1,9 @@
-#include "study.hpp"
+#include "study/study.hpp"
 
 #include <fmt/core.h>
 
-#include "../sim/sample.hpp"
-#include "../solvers/sensitivity.hpp"
+#include "sim/sample.hpp"
+#include "solvers/derivatives/sensitivity.hpp"
 
 namespace peps {
 

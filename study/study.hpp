@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "../parser/model.hpp"
-#include "../sim/sampling.hpp"
-#include "../solvers/solve.hpp"
+#include "parser/model.hpp"
+#include "sim/statistics/sampling.hpp"
+#include "solvers/solve.hpp"
 
 namespace peps {
 

@@ -1,4 +1,4 @@
-#include "text.hpp"
+#include "study/text.hpp"
 
 #include <fmt/format.h>
 

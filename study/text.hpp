@@ -1,8 +1,8 @@
 // Solutions and findings in words.
 #pragma once
 
-#include "../peps/check.hpp"
-#include "study.hpp"
+#include "peps/results/check.hpp"
+#include "study/study.hpp"
 
 namespace peps {
 

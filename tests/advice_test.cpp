@@ -1,7 +1,7 @@
 // What a newcomer is likely to type gets the answer that was meant, or the fix.
 #include <fmt/core.h>
 
-#include "../study/text.hpp"
+#include "study/text.hpp"
 #include "support.hpp"
 
 namespace peps::test {

@@ -2,11 +2,11 @@
 #include <cstdlib>
 
 #include "exact.hpp"
-#include "peps/lumping.hpp"
-#include "peps/rotation.hpp"
+#include "peps/lumping/lumping.hpp"
+#include "peps/rewrite/ordering.hpp"
 #include "random_network.hpp"
-#include "solvers/iterative.hpp"
-#include "solvers/workbench.hpp"
+#include "solvers/chain/solve_context.hpp"
+#include "solvers/stationary/iterative.hpp"
 #include "support.hpp"
 
 namespace peps::test {

@@ -1,7 +1,7 @@
 #include <hwy/targets.h>
 
-#include "peps/compiler.hpp"
-#include "peps/state_space.hpp"
+#include "peps/compile/compiler.hpp"
+#include "peps/states/state_space.hpp"
 #include "random_network.hpp"
 #include "reference.hpp"
 #include "support.hpp"

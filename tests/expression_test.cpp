@@ -1,7 +1,7 @@
 #include <functional>
 #include <random>
 
-#include "peps/evaluator.hpp"
+#include "peps/model/evaluator.hpp"
 #include "reference.hpp"
 #include "support.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "sim/platform/swf.hpp"
+#include "sim/online/swf.hpp"
 #include "support.hpp"
 #include "workflows.hpp"
 

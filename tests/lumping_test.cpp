@@ -1,4 +1,4 @@
-#include "peps/lumping.hpp"
+#include "peps/lumping/lumping.hpp"
 
 #include <fmt/format.h>
 

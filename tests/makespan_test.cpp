@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/graphs/clark.hpp"
+#include "sim/workflow/clark.hpp"
 #include "statistics.hpp"
 #include "support.hpp"
 #include "workflows.hpp"

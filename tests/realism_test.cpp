@@ -1,7 +1,7 @@
 // Arrays, aggregates, delays, percentiles and open ranges, against closed forms.
 #include <fmt/core.h>
 
-#include "peps/phases.hpp"
+#include "peps/rewrite/phases.hpp"
 #include "statistics.hpp"
 #include "support.hpp"
 

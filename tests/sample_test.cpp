@@ -2,7 +2,7 @@
 #include <map>
 
 #include "random_network.hpp"
-#include "sim/random.hpp"
+#include "sim/random/random.hpp"
 #include "statistics.hpp"
 #include "support.hpp"
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <random>
 
-#include "../peps/range_index.hpp"
-#include "../peps/state_space.hpp"
-#include "../sim/roster.hpp"
+#include "peps/model/range_index.hpp"
+#include "peps/states/state_space.hpp"
+#include "sim/trajectory/events_by_state.hpp"
 #include "support.hpp"
 
 namespace peps::test {

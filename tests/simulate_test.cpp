@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <atomic>
 
-#include "../peps/lumping.hpp"
-#include "../sim/walker.hpp"
+#include "peps/lumping/lumping.hpp"
 #include "random_network.hpp"
 #include "reference.hpp"
+#include "sim/trajectory/simulator.hpp"
 #include "statistics.hpp"
 #include "support.hpp"
 

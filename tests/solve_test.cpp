@@ -1,7 +1,7 @@
 // Every method, and the default's harder cases, against closed forms.
 #include <fmt/core.h>
 
-#include "../peps/vector.hpp"
+#include "peps/kernels/vector.hpp"
 #include "support.hpp"
 
 namespace peps::test {

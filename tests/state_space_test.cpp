@@ -1,6 +1,6 @@
-#include "peps/state_space.hpp"
+#include "peps/states/state_space.hpp"
 
-#include "peps/firing_rate.hpp"
+#include "peps/states/firing_rate.hpp"
 #include "random_network.hpp"
 #include "reference.hpp"
 #include "support.hpp"

@@ -1,7 +1,7 @@
 // Sweeps that start from their neighbours, and tables of points.
 #include <fmt/core.h>
 
-#include "peps/skeleton.hpp"
+#include "peps/model/skeleton.hpp"
 #include "support.hpp"
 
 namespace peps::test {

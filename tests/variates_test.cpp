@@ -1,10 +1,10 @@
 // Each law's variates fit its distribution function, which in turn fits closed forms.
-#include "sim/variates.hpp"
+#include "sim/random/variates.hpp"
 
 #include <algorithm>
 #include <numbers>
 
-#include "sim/values.hpp"
+#include "sim/statistics/values.hpp"
 #include "statistics.hpp"
 #include "support.hpp"
 

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "input/law_text.hpp"
-#include "parser/export.hpp"
+#include "parser/export/export.hpp"
 #include "parser/model.hpp"
-#include "peps/check.hpp"
-#include "sim/graphs/makespan.hpp"
-#include "sim/platform/scenario.hpp"
+#include "peps/results/check.hpp"
+#include "sim/online/scenario.hpp"
 #include "sim/sample.hpp"
+#include "sim/workflow/makespan.hpp"
 #include "solvers/generator.hpp"
 #include "solvers/solve.hpp"
 #include "study/study.hpp"

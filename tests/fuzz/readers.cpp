@@ -4,7 +4,7 @@
 #include <peps/peps.hpp>
 #include <sstream>
 
-#include "../../sim/platform/swf.hpp"
+#include "sim/online/swf.hpp"
 
 namespace peps {
 namespace {

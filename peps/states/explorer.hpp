@@ -1,0 +1,120 @@
+// Which states lead to which, computed on whole sets at once.
+//
+// Closures use saturation (Ciardo, Luettgen and Siminiceanu): a node is closed under the events that start at its level
+// as soon as it is made, which keeps the diagram near its final size throughout.
+#pragma once
+
+#include <deque>
+#include <unordered_set>
+
+#include "peps/base/resources.hpp"
+#include "peps/states/decision_diagram.hpp"
+#include "peps/states/transitions.hpp"
+
+namespace peps {
+
+class Explorer {
+ public:
+  /// With `most_states`, a search that has found more states than that is given only a few more seconds to count them.
+  Explorer(const Network& network, Diagram& diagram, const Resources& resources, double most_states = infinity);
+
+  /// The members of `set` where `condition`, an expression of `expressions()`, is not zero.
+  Set select(Set set, Expr condition);
+
+  /// The states that the network may start in. Throws `InputError` if there is none.
+  Set start(const Network& network);
+
+  /// The states one move after `set`.
+  Set successors(Set set);
+  /// All states that `set` leads to, and itself.
+  Set descendants(Set set) { return saturate(everything_, set, Mode::closure); }
+  /// The same, without leaving `within`.
+  Set descendants(Set within, Set set) { return saturate(within, set, Mode::confined); }
+  /// The members of `within` with a move into `set`.
+  Set predecessors(Set within, Set set);
+  /// The members of `within` that lead to `set`, or are in it, without leaving `within`.
+  Set ancestors(Set within, Set set);
+
+  /// The members of `set` that have a faulty move. `set` must come from `descendants`.
+  Set faulty(Set set);
+
+  /// In continuous time: for each event, whether it fires in some member of `set`, if only to stay there.
+  std::vector<bool> fires(Set set);
+
+  /// An event that has a move from `from` to `to`; with an empty `to`, one with a faulty move. In discrete time, -1.
+  int event_between(const State& from, const State& to);
+
+  [[nodiscard]] double bytes() const;
+  /// Frees what it holds for each state of each automaton, which the next search would find again.
+  void shrink();
+
+  /// The network's expressions, to which a caller may add.
+  Expressions& expressions() { return pool_; }
+
+ private:
+  // Whether each node is saturated as it is made; and if so, whether some set confines the search.
+  enum class Mode : std::uint32_t { once, closure, confined };
+
+  // The node being made at one level, with the states whose child has grown since their moves were last followed.
+  struct Draft {
+    std::vector<Set> children;
+    std::vector<bool> waiting;
+    std::vector<int> turns;
+    std::vector<int> used;
+    std::vector<int> queue;
+  };
+
+  // The first steps from one automaton's states, by target. They are found as states are met.
+  struct Links {
+    static constexpr std::size_t none = SIZE_MAX;
+    struct Link {
+      int source;
+      Term next;
+      std::size_t before;  // The last that was found with the same target.
+    };
+
+    std::deque<Link> all;
+    std::vector<std::size_t> last_into;  // By state.
+    std::vector<int> unlinked;           // By state: itself, or if it has been met a later one to try.
+  };
+
+  void tick();
+  void select(int level, const Diagram::Edge& edge, Expr condition, std::vector<Diagram::Edge>& kept);
+  void add(int level, int state, Set child);
+  template <class Extend>
+  Set finish(int level, Mode mode, const Extend& extend);
+  Set finish_forward(Set within, Mode mode);
+  void follow(const Step& step, Set within, Set child, Mode mode);
+  void link(Set within);
+  Set finish_backward(Set within, Mode mode);
+  Set saturate(Set within, Set set, Mode mode);
+  Set fire(Term term, Set within, Set set, Mode mode);
+  Set unfire(Term term, Set within, Set set, Mode mode);
+  Set find_faults(Term term, Set set);
+  bool leads(Term term, int level, const State& from, const State& to);
+
+  Diagram& diagram_;
+  const Resources& resources_;
+  std::unique_ptr<Transitions> transitions_;
+  Expressions pool_;
+  Evaluator<double> evaluate_{pool_};
+  Evaluator<Interval> bound_{pool_};
+  std::size_t events_;
+  double most_states_;
+  double found_ = 0;  // A lower bound on the reachable states.
+  std::uint64_t ticks_ = 0;
+  std::uint64_t ticks_over_ = 0;
+  std::vector<Draft> drafts_;  // By level.
+  std::vector<Links> links_;   // By level.
+  Set everything_;
+  std::vector<Set> full_;  // By level: all states of the automata from there on.
+  std::unordered_set<Set> linked_;
+  Memo<2, Set> selected_;
+  Memo<3, Set> forward_;
+  Memo<3, Set> backward_;
+  Memo<4, Set> fired_;
+  Memo<4, Set> unfired_;
+  Memo<2, Set> faulty_;
+};
+
+}  // namespace peps

@@ -1,0 +1,34 @@
+// Schedulers that decide as they run, on a cluster or a grid.
+#pragma once
+
+#include "input/parameters.hpp"
+#include "sim/statistics/sampling.hpp"
+#include "sim/traces/task_execution.hpp"
+#include "solvers/solve.hpp"
+
+namespace peps {
+
+struct Forecast {
+  std::string policy;
+  /// Its results are `makespan` and `sd`, or for a stream of jobs `response`; then `p50`, `p95` and `p99` of that; and
+  /// then the policy's own.
+  Solution solution = {};
+  std::vector<std::string> plan = {};               ///< What the policy decided beforehand, in words.
+  std::vector<std::pair<double, double>> cdf = {};  ///< Points of the distribution function.
+  /// With `SampleOptions::keep`: the first run. A stint's `task` is its job, counted from 0 and best-effort ones last.
+  std::vector<Stint> run = {};
+
+  const Result& operator[](std::string_view name) const { return solution[name]; }
+};
+
+/// Of a scenario in TOML, whose keys the parameters replace. Each sample is one whole run. Throws `InputError`, and
+/// `LimitError` or `Unstable`.
+Forecast forecast(const Source& scenario, const Parameters& parameters = {}, const SampleOptions& options = {});
+
+/// Only the `run` that it would keep.
+Forecast first_run(const Source& scenario, const Parameters& parameters = {}, const SampleOptions& options = {});
+
+/// The run, in the Paje format.
+std::string paje_trace(const Forecast& found);
+
+}  // namespace peps

@@ -1,0 +1,316 @@
+// An idle processor asks a victim for work. The request and the answer each take the latency, and a victim that is
+// sending answers others with nothing.
+#include <numeric>
+
+#include "sim/online/policy.hpp"
+#include "sim/workflow/makespan/runner.hpp"
+
+namespace peps {
+namespace {
+
+enum class Victims : std::uint8_t { random, round_robin, hierarchical };
+
+struct Pool {
+  Platform platform;
+  Victims victims;
+  double latency;
+  int cluster_size;
+  double remote_latency;
+  double local_share;
+
+  [[nodiscard]] int size() const { return static_cast<int>(platform.processors.size()); }
+  [[nodiscard]] double between(int a, int b) const {
+    return a / cluster_size == b / cluster_size ? latency : remote_latency;
+  }
+};
+
+// `Work` has what there is to steal. It is told when a processor finishes, and when loot reaches a thief.
+template <class Work>
+class Thieves {
+ public:
+  enum Kind : std::uint8_t { answer, finish, request };
+
+  Thieves(const Pool& pool, Kernel& kernel, Work work)
+      : pool_(pool), kernel_(kernel), work_(std::move(work)), hands_(pool.size()) {
+    for (int processor = 0; processor < pool.size(); ++processor) hands_[processor].victim = processor;
+  }
+
+  void play() {
+    for (int processor = 0; processor < pool_.size(); ++processor) resume(processor);
+    while (!work_.is_done()) {
+      const Kernel::Event event = kernel_.next();
+      Hand& hand = hands_[event.subject];
+      if (event.kind() == request) {
+        serve(event.subject);
+      } else if (event.kind() == answer) {
+        resume(event.subject);
+      } else if (hand.finish == event.time) {
+        hand.finish = infinity;
+        work_.finish(event.subject);
+        resume(event.subject);
+        if (work_.has_spare()) wake();
+      }
+    }
+    kernel_.finish(kernel_.now());
+    for (const auto& [thief, since] : sleepers_) requests_ += std::ceil((kernel_.now() - since) / (2 * pool_.latency));
+    kernel_.record.figures = {requests_, steals_};
+  }
+
+ private:
+  struct Hand {
+    int victim = 0;
+    double finish = infinity;  // Of what it is running.
+    double sends_until = 0;
+  };
+
+  void run_until(int processor, double time) { kernel_.plan(hands_[processor].finish = time, finish, processor); }
+
+  // While nothing can be stolen, thieves sleep through the requests that would fail.
+  void resume(int processor) {
+    if (const std::optional<double> time = work_.start(processor)) {
+      run_until(processor, *time);
+    } else if (!work_.has_spare()) {
+      sleepers_.emplace_back(processor, kernel_.now());
+    } else if (pool_.size() > 1) {
+      ask(processor, kernel_.now());
+    }
+  }
+
+  void wake() {
+    for (const auto& [thief, since] : std::exchange(sleepers_, {})) {
+      const double missed = std::max(0.0, std::ceil((kernel_.now() - since - pool_.latency) / (2 * pool_.latency)));
+      requests_ += missed;
+      ask(thief, since + missed * 2 * pool_.latency);
+    }
+  }
+
+  void ask(int thief, double time) {
+    int& victim = hands_[thief].victim;
+    const auto other_than = [&](int first, int last, int skipped, int width) {
+      const int drawn = first + static_cast<int>(kernel_.choices().below(last - first - width));
+      return drawn < skipped ? drawn : drawn + width;
+    };
+    const int home = thief / pool_.cluster_size * pool_.cluster_size;
+    const int neighbours = std::min(pool_.cluster_size, pool_.size() - home);
+    if (pool_.victims == Victims::round_robin) {
+      victim = (victim + ((victim + 1) % pool_.size() == thief ? 2 : 1)) % pool_.size();
+    } else if (pool_.victims == Victims::random || neighbours == 1 || neighbours == pool_.size()) {
+      victim = other_than(0, pool_.size(), thief, 1);
+    } else {
+      victim = kernel_.choices().uniform() < pool_.local_share ? other_than(home, home + neighbours, thief, 1)
+                                                               : other_than(0, pool_.size(), home, neighbours);
+    }
+    ++requests_;
+    kernel_.plan(std::max(kernel_.now(), time + pool_.between(thief, victim)), request, thief);
+  }
+
+  void serve(int thief) {
+    const int victim = hands_[thief].victim;
+    Hand& hand = hands_[victim];
+    const double way = pool_.between(thief, victim);
+    if (double time = hand.finish; hand.sends_until <= kernel_.now() && work_.steal(victim, thief, way, time)) {
+      ++steals_;
+      hand.sends_until = kernel_.now() + way;
+      if (time != hand.finish) run_until(victim, time);
+    }
+    kernel_.plan(std::max(kernel_.now() + way, std::nextafter(kernel_.now(), infinity)), answer, thief);
+  }
+
+  const Pool& pool_;
+  Kernel& kernel_;
+  Work work_;
+  std::vector<Hand> hands_;
+  std::vector<std::pair<int, double>> sleepers_;
+  double requests_ = 0;
+  double steals_ = 0;
+};
+
+// Equal grains, all on the first processor. A thief takes half of those that its victim has not begun.
+class Divisible {
+ public:
+  Divisible(const Pool& pool, Kernel& kernel, double work, double grain)
+      : pool_(pool), kernel_(kernel), grain_(grain), held_(pool.size()), since_(pool.size()), ends_(pool.size()) {
+    held_[0] = work;
+  }
+
+  [[nodiscard]] bool is_done() const { return pieces_ == 0; }
+  // Once no piece has two grains left, none ever will. Looking costs as much as a round of requests, so it is rare.
+  bool has_spare() {
+    if (!has_spare_ || kernel_.now() < next_look_) return has_spare_;
+    next_look_ = kernel_.now() + 64 * pool_.latency;
+    for (int i = 0; i < pool_.size(); ++i) {
+      if (held_[i] > 0 || (ends_[i] - kernel_.now()) * pool_.platform.processors[i].speed >= 2 * grain_) return true;
+    }
+    return has_spare_ = false;
+  }
+
+  std::optional<double> start(int processor) {
+    since_[processor] = kernel_.now();
+    if (held_[processor] == 0) return std::nullopt;
+    return ends_[processor] =
+               kernel_.now() + std::exchange(held_[processor], 0) / pool_.platform.processors[processor].speed;
+  }
+
+  void finish(int processor) {
+    --pieces_;
+    kernel_.trace(0, processor, since_[processor], kernel_.now());
+  }
+
+  // A victim keeps what it would finish sooner than send.
+  bool steal(int victim, int thief, double way, double& finish) {
+    const double speed = pool_.platform.processors[victim].speed;
+    const double loot = std::floor((finish - kernel_.now()) * speed / grain_ / 2) * grain_;
+    if (finish == infinity || finish - kernel_.now() < way || loot <= 0) return false;
+    ends_[victim] = finish -= loot / speed;
+    held_[thief] = loot;
+    ++pieces_;
+    return true;
+  }
+
+ private:
+  const Pool& pool_;
+  Kernel& kernel_;
+  double grain_;
+  std::vector<double> held_;  // On its way to each.
+  std::vector<double> since_;
+  std::vector<double> ends_;
+  int pieces_ = 1;
+  bool has_spare_ = true;
+  double next_look_ = 0;
+};
+
+// A processor runs the newest of the tasks that it has made ready, and a thief takes the oldest.
+class Tasks {
+ public:
+  Tasks(const Problem& problem, Kernel& kernel, const DrawPlan& plan, std::span<const SampleRow> rows)
+      : problem_(problem),
+        kernel_(kernel),
+        plan_(plan),
+        rows_(rows),
+        ready_(problem.processors()),
+        held_(problem.processors(), -1),
+        stints_(problem.tasks()),
+        left_(problem.tasks()) {
+    for (int task = 0; task < problem.tasks(); ++task) {
+      if (waiting_.emplace_back(problem.parents(task).size()) == 0) release(task, 0);
+    }
+  }
+
+  [[nodiscard]] bool is_done() const { return left_ == 0; }
+  [[nodiscard]] bool has_spare() const { return spare_ > 0; }
+
+  std::optional<double> start(int processor) {
+    int& task = held_[processor];
+    if (task < 0 && ready_[processor].empty()) return std::nullopt;
+    if (task < 0) {
+      task = ready_[processor].back();
+      ready_[processor].pop_back();
+      --spare_;
+    }
+    double time = kernel_.now();
+    for (const Dependency& input : problem_.parents(task)) {
+      const Stint& parent = stints_[input.parent];
+      if (parent.processor != processor) time = std::max(time, parent.finish + problem_.transfer(input));
+    }
+    stints_[task] = {task, processor, time, time + problem_.time(task, processor) * rows_[plan_.row_of(task)][0]};
+    return stints_[task].finish;
+  }
+
+  void finish(int processor) {
+    const Stint& stint = stints_[std::exchange(held_[processor], -1)];
+    kernel_.trace(stint.task, processor, stint.start, stint.finish);
+    --left_;
+    for (const Dependency& next : problem_.children(stint.task)) {
+      if (--waiting_[next.child] == 0) release(next.child, processor);
+    }
+  }
+
+  bool steal(int victim, int thief, double /*way*/, double& /*finish*/) {
+    if (ready_[victim].empty()) return false;
+    held_[thief] = ready_[victim].front();
+    ready_[victim].pop_front();
+    --spare_;
+    return true;
+  }
+
+ private:
+  void release(int task, int processor) {
+    ready_[processor].push_back(task);
+    ++spare_;
+  }
+
+  const Problem& problem_;
+  Kernel& kernel_;
+  const DrawPlan& plan_;
+  std::span<const SampleRow> rows_;
+  std::vector<std::deque<int>> ready_;
+  std::vector<int> held_;  // What each runs, or is being sent.
+  std::vector<Stint> stints_;
+  std::vector<std::size_t> waiting_;
+  int left_;
+  int spare_ = 0;
+};
+
+struct Graph {
+  Graph(Workflow read, const MakespanOptions& options)
+      : workflow(std::move(read)), problem(workflow, options), plan(problem) {}
+
+  Workflow workflow;
+  Problem problem;
+  DrawPlan plan;
+};
+
+}  // namespace
+
+Policy work_stealing(const Settings& settings, const SampleOptions& options) {
+  const bool is_graph = settings.has("workflow");
+  std::vector<std::string> keys{"policy",       "processors",     "latency",    "victims",
+                                "cluster_size", "remote_latency", "local_share"};
+  keys.insert(keys.end(),
+              is_graph ? std::initializer_list<std::string>{"workflow", "durations", "bandwidth", "steal_latency"}
+                       : std::initializer_list<std::string>{"work", "grain"});
+  settings.allow(keys);
+  const double latency =
+      settings.number(settings.has("steal_latency") ? "steal_latency" : "latency", Settings::positive);
+  const auto victims = static_cast<Victims>(
+      settings.choice("victims", std::array<std::string, 3>{"random", "round-robin", "hierarchical"}));
+  const Pool pool{
+      read_platform(settings),
+      victims,
+      latency,
+      settings.count("cluster_size", 1, Platform::most_processors,
+                     victims == Victims::hierarchical ? std::nullopt : std::optional(Platform::most_processors)),
+      settings.number("remote_latency", Settings::positive, latency),
+      settings.number("local_share", Settings::probability, 0.9)};
+  if (std::ranges::any_of(pool.platform.processors,
+                          [](const Platform::Processor& each) { return each.failure_rate > 0; }))
+    settings.refuse("processors", "cannot fail under work stealing", "leave out failure_rate");
+  const bool has_choices = victims != Victims::round_robin && pool.size() > 2;
+  if (!is_graph) {
+    const double work = settings.number("work", Settings::positive);
+    const double grain = settings.number("grain", Settings::positive, 1);
+    return {Policy::Load::batch, has_choices, {"requests", "steals"}, [=](Kernel& kernel) {
+              Thieves(pool, kernel, Divisible(pool, kernel, work, grain)).play();
+            }};
+  }
+  MakespanOptions timing;
+  timing.platform = pool.platform;
+  timing.durations = settings.law("durations", Law()).shape;
+  timing.sampling = options;
+  const auto graph = std::make_shared<const Graph>(load_workflow(settings.path("workflow"), options.resources), timing);
+  const auto play = [=](Kernel& kernel) {
+    std::vector<SampleRow> rows(graph->plan.rows());
+    graph->plan.draw(kernel.number(), rows);
+    Thieves(pool, kernel, Tasks(graph->problem, kernel, graph->plan, rows)).play();
+    const std::vector<Stint> central = dynamic_runner(graph->problem, graph->plan)->stints(rows, 0);
+    kernel.record.figures.push_back(std::ranges::max(central, {}, &Stint::finish).finish);
+  };
+  return {Policy::Load::batch,
+          has_choices || !graph->problem.is_fixed(),
+          {"requests", "steals", "central_list"},
+          play,
+          {},
+          graph->problem.warnings};
+}
+
+}  // namespace peps

@@ -1,0 +1,26 @@
+// Where a large automaton has many events, each in a few of its states, only those of its current state are looked at.
+#pragma once
+
+#include "peps/base/resources.hpp"
+#include "peps/model/network.hpp"
+#include "peps/model/range_index.hpp"
+
+namespace peps {
+
+struct Roster {
+  int automaton;
+  RangeIndex events = {};
+  bool reads_others = false;  ///< Whether any of their rates reads another automaton.
+};
+
+/// The events that are on no roster are wired into a circuit.
+struct Rosters {
+  /// Builds the rates in the network's pool.
+  Rosters(Network& network, const Resources& resources);
+
+  std::vector<Roster> all;
+  std::vector<Expr> rates;  ///< By event; empty in discrete time.
+  std::vector<int> wired;
+};
+
+}  // namespace peps

@@ -1,0 +1,13 @@
+// From a network to the values of its queries, at the accuracy asked for.
+#pragma once
+
+#include "solvers/solve.hpp"
+#include "solvers/stationary/warm_start.hpp"
+
+namespace peps {
+
+/// `times` are distinct and in order; the long run is the one time infinity. `recall` may be null.
+std::vector<Solution> solve_queries(const Network& network, std::span<const double> times, const SolveOptions& options,
+                                    Recall* recall);
+
+}  // namespace peps
