@@ -52,7 +52,7 @@ if(PEPS_SANITIZERS)
   add_link_options(-fsanitize=${PEPS_SANITIZERS})
 endif()
 
-file(GLOB library_sources CONFIGURE_DEPENDS peps/*.cpp input/*.cpp parser/*.cpp solvers/*.cpp sim/*.cpp sim/*/*.cpp study/*.cpp)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS peps/*.cpp input/*.cpp parser/*.cpp solvers/*.cpp sim/*.cpp study/*.cpp)
 add_library(peps ${library_sources})
 add_library(peps::peps ALIAS peps)
 target_compile_features(peps PUBLIC cxx_std_20)
