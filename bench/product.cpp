@@ -79,18 +79,18 @@ class Csr {
   std::uint32_t* first_;
 };
 
-struct Kernel {
+struct EventLoop {
   int threads;
   std::function<void()> run;
   double best = infinity;
 };
 
 // Kernels take turns, so that a noisy moment cannot favour one. Each keeps its best time.
-void race(std::span<Kernel> kernels) {
+void race(std::span<EventLoop> kernels) {
   constexpr int rounds = 7;
   constexpr int repeats = 3;
   for (int round = 0; round < rounds; ++round) {
-    for (Kernel& kernel : kernels) {
+    for (EventLoop& kernel : kernels) {
       Resources{.threads = kernel.threads}.run([&] {
         for (int i = 0; i < repeats; ++i) {
           const auto start = std::chrono::steady_clock::now();
@@ -127,13 +127,13 @@ double measure(std::span<const std::string> words) {
   q.multiply({}, x, y);
   combine(z, {{1, &z}, {-1, &y}});
   if (!(norm(z) <= 1e-12 * norm(y))) throw LimitError("the two products differ");
-  std::array<Kernel, 7> kernels{{{2, [&] { csr.multiply(x, y); }},
-                                 {2, [&] { q.multiply({}, x, y); }},
-                                 {1, [&] { q.multiply({}, x, y); }},
-                                 {2, [&] { q.multiply({Side::backward}, x, y); }},
-                                 {2, [&] { q.sweep({}, x, y); }},
-                                 {2, [&] { q.sweep({.order = Order::descending}, x, y); }},
-                                 {2, [&] { q.multiply_precisely(Side::forward, precise, y, y); }}}};
+  std::array<EventLoop, 7> kernels{{{2, [&] { csr.multiply(x, y); }},
+                                    {2, [&] { q.multiply({}, x, y); }},
+                                    {1, [&] { q.multiply({}, x, y); }},
+                                    {2, [&] { q.multiply({Side::backward}, x, y); }},
+                                    {2, [&] { q.sweep({}, x, y); }},
+                                    {2, [&] { q.sweep({.order = Order::descending}, x, y); }},
+                                    {2, [&] { q.multiply_precisely(Side::forward, precise, y, y); }}}};
   race(kernels);
   const auto states = static_cast<double>(q.size());
   const auto ns = [&](std::size_t kernel) { return kernels[kernel].best * 1e9 / states; };

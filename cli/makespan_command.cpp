@@ -35,8 +35,9 @@ std::string plan_of(const Makespan& found, const Workflow& workflow) {
   constexpr std::size_t most_shown = 40;
   if (found.processors == 0 || found.is_dynamic || found.tasks > most_shown) return "";
   std::map<int, std::vector<std::string>> tasks;
-  for (const Stint& stint : found.plan)
-    tasks[stint.processor].push_back(fmt::format("{} at {:.4g}", workflow.tasks[stint.task].name, stint.start));
+  for (const TaskExecution& execution : found.plan)
+    tasks[execution.processor].push_back(
+        fmt::format("{} at {:.4g}", workflow.tasks[execution.task].name, execution.start));
   std::string text;
   for (const auto& [processor, listed] : tasks)
     text += fmt::format("  processor {}: {}\n", processor + 1, fmt::join(listed, ", "));

@@ -38,30 +38,30 @@ class Sampler {
         measures_(network.measures_of(network.queries)),
         functions_(functions_of(network, measures_)),
         maps_(std::move(network), options.seed, options.resources),
-        territory_(network_, maps_.moves(), options.resources) {}
+        invariants_(network_, maps_.moves(), options.resources) {}
 
   Solution run() && {
     Solution solution{
         .states = undefined, .solved_states = undefined, .closed_classes = 1, .warnings = network_.warnings};
-    if (StateSpace* const space = territory_.space()) {
+    if (StateSpace* const space = invariants_.space()) {
       solution.states = space->unlumped_count(space->reachable());
       solution.solved_states = space->size();
       solution.warnings = space->warnings();
     } else {
       look_for_faults();
     }
-    course_ = find_course(maps_, territory_, functions_, options_.keep, pulse_);
-    start_.emplace(territory_, *course_.bounding);
+    course_ = find_course(maps_, invariants_, functions_, options_.keep, pulse_);
+    start_.emplace(invariants_, *course_.bounding);
     in_lanes_ = suits_lanes(maps_) && course_.bounding->most_listed == 0 && !course_.bounding->counts_customers &&
-                territory_.laws().empty();
-    solution.effort.used(course_.bounding->name);
+                invariants_.laws().empty();
+    solution.statistics.used(course_.bounding->name);
 
     std::vector<Interval> ranges;
     std::vector<std::size_t> column_of(network_.measures.size());
     Mapper mapper(maps_);
     for (const int measure : measures_) {
       column_of[measure] = ranges.size();
-      ranges.push_back(mapper.bound(network_.measures[measure].function, territory_.box()));
+      ranges.push_back(mapper.bound(network_.measures[measure].function, invariants_.box()));
     }
     ranges.push_back({0, 0});  // The coupling time.
     Tally tally(ranges);
@@ -69,7 +69,7 @@ class Sampler {
       extend(tally, total);
       solution.results = tally.estimate(network_, column_of);
       tally.require_values(network_, {&solution, 1});
-      check_boundaries(network_, solution, SolveOptions().tolerance);
+      check_truncation(network_, solution, SolveOptions().tolerance);
       double excess = 0;
       for (std::size_t i = 0; i < solution.results.size() && options_.precision; ++i)
         excess = std::max(excess, network_.queries[i].open_range.empty()
@@ -91,10 +91,10 @@ class Sampler {
   // that.
   void look_for_faults() const {
     constexpr int most_events = 100'000;
-    const WalkPlan plan(network_, {}, options_.resources);
-    Walker walker(plan, options_.seed, pulse_);
-    walker.begin(0);
-    for (int event = 0; event < most_events && walker.step(infinity);) ++event;
+    const SimulationPlan plan(network_, {}, options_.resources);
+    TrajectorySimulator simulator(plan, options_.seed, pulse_);
+    simulator.begin(0);
+    for (int event = 0; event < most_events && simulator.step(infinity);) ++event;
   }
 
   void extend(Tally& tally, std::uint64_t total) {
@@ -128,7 +128,7 @@ class Sampler {
       };
       for (std::span<const std::uint64_t> left = samples; !left.empty();) {
         if (in_lanes_ && left.size() >= sample_lanes / 4) {
-          LaneRun run{left.first(std::min(left.size(), sample_lanes)), territory_.box(), horizon, period_};
+          LaneRun run{left.first(std::min(left.size(), sample_lanes)), invariants_.box(), horizon, period_};
           run_lanes(maps_, run, pulse_);
           for (std::size_t i = 0; i < run.samples.size(); ++i)
             finish(left[i], std::span(run.boxes).subspan(i * width_, width_), run.steps[i]);
@@ -177,7 +177,7 @@ class Sampler {
   std::vector<Expr> functions_;
   RandomMaps maps_;
   const Network& network_ = maps_.network();
-  Territory territory_;
+  StateInvariants invariants_;
   std::size_t width_ = network_.automata.size();
   std::uint64_t period_ = BoundingSet::period(network_);
   Pulse pulse_{options_.resources, "sampling"};
@@ -196,7 +196,7 @@ Solution sample_chain(const Network& network, const SampleOptions& options) {
     solution = Sampler(std::move(lumping.network).value_or(network), options).run();
     solution.states = lumping.states.value_or(solution.states);
   });
-  solution.effort.seconds = seconds;
+  solution.statistics.seconds = seconds;
   return solution;
 }
 

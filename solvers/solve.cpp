@@ -8,13 +8,13 @@ namespace peps {
 namespace {
 
 std::vector<Solution> solve_times(const Network& network, std::span<const double> times, const SolveOptions& options,
-                                  Recall* recall) {
+                                  WarmStart* warm_start) {
   std::vector<double> distinct(times.begin(), times.end());
   network.require_times(times);
   require_room_for_results(network, times.size(), options.resources);
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  std::vector<Solution> solved = solve_queries(network, distinct, options, recall);
+  std::vector<Solution> solved = solve_queries(network, distinct, options, warm_start);
   if (std::ranges::equal(distinct, times)) return solved;
   std::vector<Solution> solutions;
   for (const double time : times)
@@ -54,7 +54,7 @@ void require_room_for_results(const Network& network, std::size_t times, const R
   }
 }
 
-void Effort::used(std::string_view method) {
+void SolveStatistics::used(std::string_view method) {
   if (std::ranges::find(methods, method) == methods.end()) methods.emplace_back(method);
 }
 
@@ -65,18 +65,18 @@ const Result& Solution::operator[](std::string_view name) const {
   throw InputError(fmt::format("there is no result '{}'", name), suggestion(name, names));
 }
 
-Solver::Solver(SolveOptions options) : options_(std::move(options)), recall_(std::make_shared<Recall>()) {}
+Solver::Solver(SolveOptions options) : options_(std::move(options)), warm_start_(std::make_shared<WarmStart>()) {}
 
 Solution Solver::solve(const Network& network) {
-  Solution solution = std::move(solve_queries(network, std::array{infinity}, options_, recall_.get())[0]);
-  for (auto chain = recall_->chains.begin(); chain != recall_->chains.end();) {
-    chain = std::exchange(chain->second.is_fresh, false) ? std::next(chain) : recall_->chains.erase(chain);
+  Solution solution = std::move(solve_queries(network, std::array{infinity}, options_, warm_start_.get())[0]);
+  for (auto chain = warm_start_->chains.begin(); chain != warm_start_->chains.end();) {
+    chain = std::exchange(chain->second.is_fresh, false) ? std::next(chain) : warm_start_->chains.erase(chain);
   }
   return solution;
 }
 
 std::vector<Solution> Solver::solve_at(const Network& network, std::span<const double> times) {
-  return solve_times(network, times, options_, recall_.get());
+  return solve_times(network, times, options_, warm_start_.get());
 }
 
 Solution solve(const Network& network, const SolveOptions& options) {

@@ -58,7 +58,7 @@ struct Result {
 };
 
 /// What a solve did.
-struct Effort {
+struct SolveStatistics {
   /// An iterative method's own residual, relative to where it started.
   struct Sample {
     long sweeps;
@@ -98,7 +98,7 @@ struct Sampling {
   std::uint64_t seed = 0;
   std::optional<Coupling> coupling = {};
   std::optional<double> events = {};   ///< In all trajectories.
-  std::optional<double> horizon = {};  ///< The length of each, for the long run.
+  std::optional<double> weights = {};  ///< The length of each, for the long run.
   std::optional<Draws> draws = {};
 };
 
@@ -110,7 +110,7 @@ struct Solution {
   double closed_classes = 0;
   std::vector<Result> results;
   std::vector<std::string> warnings;
-  Effort effort;  ///< For all the times that were solved together.
+  SolveStatistics statistics;  ///< For all the times that were solved together.
   std::optional<Distribution> distribution;
   std::optional<Sampling> sampling;
 
@@ -133,7 +133,7 @@ Solution solve(const Network& network, const SolveOptions& options = {});
 /// The results at each of these times, or numbers of slots, from one pass.
 std::vector<Solution> solve_at(const Network& network, std::span<const double> times, const SolveOptions& options = {});
 
-struct Recall;
+struct WarmStart;
 
 /// Solves one network after another. Those that differ only in their rates share their state space, and each starts
 /// from the solutions before it. It is for one thread at a time.
@@ -146,7 +146,7 @@ class Solver {
 
  private:
   SolveOptions options_;
-  std::shared_ptr<Recall> recall_;
+  std::shared_ptr<WarmStart> warm_start_;
 };
 
 }  // namespace peps

@@ -23,7 +23,7 @@ Json to_json(const ForecastRow& row) {
   json["policy"] = row.forecast.policy;
   json["results"] = to_json(solution.results);
   json["plan"] = row.forecast.plan;
-  json["seconds"] = solution.effort.seconds;
+  json["seconds"] = solution.statistics.seconds;
   json["warnings"] = solution.warnings;
   add_sampling(json, solution.sampling.value());
   return json;
@@ -33,7 +33,7 @@ std::string summary(const Forecast& found) {
   const std::uint64_t runs = found.solution.sampling.value().samples;
   std::string text = fmt::format("The {} policy ({}, {:.3f} s)", found.policy,
                                  runs == 1 ? "nothing is random" : format_count(static_cast<double>(runs)) + " runs",
-                                 found.solution.effort.seconds);
+                                 found.solution.statistics.seconds);
   for (const std::string& line : found.plan) text += '\n' + line;
   return text;
 }

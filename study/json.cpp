@@ -23,18 +23,18 @@ void add_solution(Json& json, const Solution& solution, bool with_derivatives) {
   json["solved_states"] = count(solution.solved_states);
   json["results"] = peps::to_json(solution.results, with_derivatives);
   json["closed_classes"] = count(solution.closed_classes);
-  const Effort& effort = solution.effort;
-  json["method"] = fmt::format("{}", fmt::join(effort.methods, ", "));
-  json["seconds"] = effort.seconds;
+  const SolveStatistics& statistics = solution.statistics;
+  json["method"] = fmt::format("{}", fmt::join(statistics.methods, ", "));
+  json["seconds"] = statistics.seconds;
   json["warnings"] = solution.warnings;
   if (solution.sampling) {
     add_sampling(json, *solution.sampling);
     return;
   }
-  json["sweeps"] = effort.sweeps;
-  json["compile_seconds"] = effort.compile_seconds;
-  json["proof_seconds"] = effort.proof_seconds;
-  json["descriptor_bytes"] = count(effort.descriptor_bytes);
+  json["sweeps"] = statistics.sweeps;
+  json["compile_seconds"] = statistics.compile_seconds;
+  json["proof_seconds"] = statistics.proof_seconds;
+  json["descriptor_bytes"] = count(statistics.descriptor_bytes);
 }
 
 }  // namespace

@@ -33,8 +33,8 @@ Json to_json(const Makespan& found, const Workflow& workflow) {
             {"results", to_json(solution.results)},
             {"robustness", to_json(found.robustness)},
             {"critical_tasks", Json::object()},
-            {"method", solution.effort.methods[0]},
-            {"seconds", solution.effort.seconds},
+            {"method", solution.statistics.methods[0]},
+            {"seconds", solution.statistics.seconds},
             {"warnings", solution.warnings}};
   for (const auto& [name, share] : most_critical(found, workflow)) json["critical_tasks"][name] = share;
   if (solution.sampling) add_sampling(json, *solution.sampling);
@@ -49,14 +49,14 @@ std::string summary(const Makespan& found) {
                                 : fmt::format("{} processor{}, {}", found.processors, found.processors == 1 ? "" : "s",
                                               found.is_dynamic ? "scheduled as each run unfolds"
                                                                : "in the static order of " + found.scheduler);
-  const std::string how = !solution.sampling ? solution.effort.methods[0]
+  const std::string how = !solution.sampling ? solution.statistics.methods[0]
                           : found["sd"].error == 0
                               ? "fixed durations"
                               : format_count(static_cast<double>(solution.sampling->samples)) + " samples";
   const bool can_fail = std::ranges::count(solution.results, "success", &Result::name) > 0;
   return fmt::format("{} task{} on {} ({}, {:.3f} s)\nWork {:.6g}, critical path {:.6g}, planned {:.6g}{}",
                      format_count(static_cast<double>(found.tasks)), found.tasks == 1 ? "" : "s", where, how,
-                     solution.effort.seconds, found.work, found.critical_path, found.planned,
+                     solution.statistics.seconds, found.work, found.critical_path, found.planned,
                      can_fail ? ". Times are as if no processor fails" : "");
 }
 

@@ -104,7 +104,7 @@ std::string summary(const Parameters& parameters, const Solution& solution) {
     sizes.push_back(fmt::format("lumped to {}", format_count(solution.solved_states)));
   if (solution.closed_classes > 1)
     sizes.push_back(fmt::format("{} closed classes", format_count(solution.closed_classes)));
-  std::vector<std::string> work = solution.effort.methods;
+  std::vector<std::string> work = solution.statistics.methods;
   if (const std::optional<Sampling>& sampling = solution.sampling) {
     sizes.push_back(fmt::format("{} samples", format_count(static_cast<double>(sampling->samples))));
     if (const auto& steps = sampling->coupling)
@@ -113,9 +113,9 @@ std::string summary(const Parameters& parameters, const Solution& solution) {
     if (sampling->horizon) work.push_back(fmt::format("each to time {:.6g}", *sampling->horizon));
     if (sampling->events) work.push_back(counted(*sampling->events, "event", "events"));
   }
-  if (solution.effort.sweeps > 0)
-    work.push_back(counted(static_cast<double>(solution.effort.sweeps), "sweep", "sweeps"));
-  work.push_back(fmt::format("{:.3f} s", solution.effort.seconds));
+  if (solution.statistics.sweeps > 0)
+    work.push_back(counted(static_cast<double>(solution.statistics.sweeps), "sweep", "sweeps"));
+  work.push_back(fmt::format("{:.3f} s", solution.statistics.seconds));
   return fmt::format("{}: {} ({})", when, fmt::join(sizes, ", "), fmt::join(work, ", "));
 }
 

@@ -90,16 +90,16 @@ TEST(Bounds, HoldForABracketOnLargeNumbersOfStiffModels) {
     RandomNetwork random(seed, {.most_automata = 3, .spread = seed % 2 == 0 ? 2.0 : 12.0});
     ask(random.network, {.function = random.fraction()});
     const SolveOptions options{.tolerance = seed % 3 == 0 ? 1e-12 : 1e-6};
-    Effort effort;
-    Workbench bench(random.network, options, effort, nullptr);
-    const ClosedClasses classes = bench.space().closed_classes();
+    SolveStatistics statistics;
+    SolveContext context(random.network, options, statistics, nullptr);
+    const ClosedClasses classes = context.space().closed_classes();
     if (classes.count > 1 || classes.cycles.empty()) continue;
-    const Set states = classes.cycles[0];
-    const Descriptor q = bench.compile({states});
+    const StateSet states = classes.cycles[0];
+    const Descriptor q = context.compile({states});
     const Request request{
-        {[&](Vector& values) { bench.tabulate({random.network.measures[0].function}, states, states, values); }},
+        {[&](Vector& values) { context.tabulate({random.network.measures[0].function}, states, states, values); }},
         [&](std::span<const Estimate> means, const ErrorBound&) { return means[0].meets(options.tolerance, 0); }};
-    IterativeSolver solver(q, request, options, effort, 100, {}, nullptr);
+    IterativeSolver solver(q, request, options, statistics, 100, {}, nullptr);
     if (!solver.bracket(for_bracket(schemes_for(Method::automatic, q, 100)[0]))) continue;
     const Estimate mean = solver.proof().value().means[0];
     expect_within_bounds({.results = {{"mean", mean.value, mean.error()}}}, truths(random.network, infinity));

@@ -141,7 +141,7 @@ TEST(Percentile, OfARareGoalSkipsTheTimesOnTheWay) {
     results median = quantile(time_to(st Q == 50), 0.5);)")
                                       .network());
   EXPECT_TRUE(proves(solution["median"], std::log(2) * (std::exp2(51) - 52)));
-  EXPECT_LT(solution.effort.sweeps, 2e6);
+  EXPECT_LT(solution.statistics.sweeps, 2e6);
 }
 
 TEST(Transfers, AreNotFreeWithoutAWord) {

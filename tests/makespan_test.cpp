@@ -43,17 +43,17 @@ Makespan with(const Workflow& workflow, const std::string& law, const std::strin
 }
 
 // No task overlaps another on its processor, or starts before its inputs have come.
-void expect_feasible(const Workflow& workflow, const Platform& platform, const std::vector<Stint>& plan) {
+void expect_feasible(const Workflow& workflow, const Platform& platform, const std::vector<TaskExecution>& plan) {
   ASSERT_EQ(plan.size(), workflow.tasks.size());
-  std::vector<Stint> by_task(plan.size(), {-1});
+  std::vector<TaskExecution> by_task(plan.size(), {-1});
   std::vector<double> free(platform.processors.size());
-  for (const Stint& stint : plan) {
-    by_task[stint.task] = stint;
-    EXPECT_GE(stint.start, std::exchange(free.at(stint.processor), stint.finish));
-    EXPECT_NEAR(stint.finish - stint.start,
-                workflow.tasks[stint.task].duration / platform.processors[stint.processor].speed, 1e-9);
+  for (const TaskExecution& execution : plan) {
+    by_task[execution.task] = execution;
+    EXPECT_GE(execution.start, std::exchange(free.at(execution.processor), execution.finish));
+    EXPECT_NEAR(execution.finish - execution.start,
+                workflow.tasks[execution.task].duration / platform.processors[execution.processor].speed, 1e-9);
   }
-  EXPECT_EQ(std::ranges::count(by_task, -1, &Stint::task), 0);
+  EXPECT_EQ(std::ranges::count(by_task, -1, &TaskExecution::task), 0);
   for (const auto& [parent, child, bytes, time] : workflow.dependencies)
     EXPECT_GE(by_task[child].start + 1e-9,
               by_task[parent].finish +
@@ -101,14 +101,14 @@ TEST(Schedulers, InsertAsAPlainSearchDoesOnALargeGraph) {
       if (each.child == *task) ranks[each.parent] = std::max(ranks[each.parent], ranks[*task] + 100 * each.bytes);
     }
   }
-  std::vector<Stint> placed(ranks.size(), {-1, -1, 0, 0});
+  std::vector<TaskExecution> placed(ranks.size(), {-1, -1, 0, 0});
   for (std::size_t done = 0; done < ranks.size(); ++done) {
     std::vector<double> ready = ranks;
     for (const Dependency& each : workflow.dependencies)
       ready[each.child] = placed[each.parent].task < 0 ? -1 : ready[each.child];
     const auto task = static_cast<int>(
         std::ranges::max_element(ready, [](double a, double b) { return a < b - 1e-9; }) - ready.begin());
-    Stint best{task, 0, 0, infinity};
+    TaskExecution best{task, 0, 0, infinity};
     for (int processor = 0; processor < 3; ++processor) {
       const double length = workflow.tasks[task].duration / platform.processors[processor].speed;
       double start = 0;
@@ -118,7 +118,7 @@ TEST(Schedulers, InsertAsAPlainSearchDoesOnALargeGraph) {
       }
       for (double before = -1; before != start;) {
         before = start;
-        for (const Stint& other : placed)
+        for (const TaskExecution& other : placed)
           start = other.processor == processor && other.start < start + length && other.finish > start ? other.finish
                                                                                                        : start;
       }
@@ -127,7 +127,8 @@ TEST(Schedulers, InsertAsAPlainSearchDoesOnALargeGraph) {
     placed[task] = best;
     ranks[task] = -1;
   }
-  EXPECT_NEAR(makespan(workflow, {platform}).planned, std::ranges::max(placed, {}, &Stint::finish).finish, 1e-9);
+  EXPECT_NEAR(makespan(workflow, {platform}).planned, std::ranges::max(placed, {}, &TaskExecution::finish).finish,
+              1e-9);
 }
 
 TEST(Schedulers, RefuseAScheduleThatDoesNotFit) {

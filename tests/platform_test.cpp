@@ -40,9 +40,9 @@ std::string trace_of(const std::vector<Job>& jobs) {
 
 std::vector<double> starts_of(const Forecast& found, std::size_t jobs, int processors = 10) {
   std::vector<double> starts(jobs, -1);
-  for (const Stint& stint : found.run) {
-    if (std::cmp_less(stint.task, jobs)) starts[stint.task] = stint.start;
-    EXPECT_LT(stint.processor, processors);
+  for (const TaskExecution& execution : found.run) {
+    if (std::cmp_less(execution.task, jobs)) starts[execution.task] = execution.start;
+    EXPECT_LT(execution.processor, processors);
   }
   return starts;
 }

@@ -26,8 +26,8 @@ double fit_to_solver(const Network& network, const Solution& sampled, bool lumpi
 void expect_exact(const Network& network, std::string_view bounding = {}, std::uint64_t count = samples) {
   const Solution sampled = sample(network, {.samples = count, .keep = true});
   EXPECT_GT(fit_to_solver(network, sampled), least_fit) << network.name;
-  EXPECT_TRUE(bounding.empty() || sampled.effort.methods[0] == bounding)
-      << network.name << ": " << sampled.effort.methods[0];
+  EXPECT_TRUE(bounding.empty() || sampled.statistics.methods[0] == bounding)
+      << network.name << ": " << sampled.statistics.methods[0];
 }
 
 Network modern(const std::string& text) { return parse("dialect modern; " + text).network(); }
@@ -109,7 +109,7 @@ TEST(Sample, IsExactOnLargeNumbersOfRandomNetworks) {
     const Solution sampled =
         sample(random.network, {.samples = random.network.discrete ? 300 : 1000, .seed = seed, .keep = true});
     EXPECT_GT(fit_to_solver(random.network, sampled), least_fit);
-    ++used[sampled.effort.methods[0]];
+    ++used[sampled.statistics.methods[0]];
   }
   EXPECT_GT(used["envelope"], 15);
   EXPECT_GT(used["splitting"], 15);

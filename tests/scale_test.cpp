@@ -89,7 +89,7 @@ TEST(Scale, EventsOnARosterFireAsTheSolverSays) {
   for (const char* const timing : {"({})", "({} * (1 + st B))", "after erlang(k=2, mean={})"}) {
     SCOPED_TRACE(timing);
     Network network = parse(ring(150, timing)).network();
-    EXPECT_EQ(Rosters(network, {}).wired.size(), 1);
+    EXPECT_EQ(EventLists(network, {}).wired.size(), 1);
     const std::array time{6.0};
     const Result found = simulate_at(network, time, {.samples = 4000, .resources = {.threads = 1}})[0]["where"];
 

@@ -12,17 +12,18 @@
 namespace peps::test {
 namespace {
 
-void expect_exact_circuit(const Network& network, const std::vector<Expr>& watched) {
+void expect_exact_incremental(const Network& network, const std::vector<Expr>& watched) {
   const Resources resources;
   const Pulse pulse(resources, "");
-  const WalkPlan plan(network, watched, resources);
+  const SimulationPlan plan(network, watched, resources);
   Evaluator<double> evaluate(network.expressions);
-  Walker walker(plan, 1, pulse);
+  TrajectorySimulator simulator(plan, 1, pulse);
   for (int sample = 0; sample < 3; ++sample) {
-    for (walker.begin(sample); walker.steps() < 100 && walker.step(infinity);) {
+    for (simulator.begin(sample); simulator.steps() < 100 && simulator.step(infinity);) {
       for (std::size_t i = 0; i < watched.size(); ++i)
-        ASSERT_NEAR(walker[i], evaluate(watched[i], [&](int automaton) { return 1.0 * walker.state()[automaton]; }),
-                    1e-14 * std::abs(walker[i]));
+        ASSERT_NEAR(simulator[i],
+                    evaluate(watched[i], [&](int automaton) { return 1.0 * simulator.state()[automaton]; }),
+                    1e-14 * std::abs(simulator[i]));
     }
   }
 }
@@ -31,7 +32,7 @@ TEST(Simulate, KeepsExpressionsAsAPlainEvaluationGivesThem) {
   for (unsigned seed = 0; seed < 100; ++seed) {
     RandomNetwork random(seed, {});
     const std::vector<Expr> watched{random.fraction(), random.fraction(), random.condition()};
-    expect_exact_circuit(random.network, watched);
+    expect_exact_incremental(random.network, watched);
   }
   for (const std::string name : {"two_choices", "central_server", "striped_files", "diffusion", "cluster"}) {
     SCOPED_TRACE(name);
@@ -39,7 +40,7 @@ TEST(Simulate, KeepsExpressionsAsAPlainEvaluationGivesThem) {
     const Network network = lump(written).network.value_or(written);
     std::vector<Expr> watched;
     for (const Measure& measure : network.measures) watched.push_back(measure.function);
-    expect_exact_circuit(network, watched);
+    expect_exact_incremental(network, watched);
   }
 }
 

@@ -69,7 +69,7 @@ TEST_P(EveryMethod, SolvesTheKnownModels) {
 TEST_P(EveryMethod, SolvesKanbanAndSaysSo) {
   const Solution solution = solve(gallery("kanban.san", {{"t", 1}}), {.method = method_named(GetParam())});
   EXPECT_TRUE(proves(solution["flow"], 0.0925846346333826));
-  EXPECT_EQ(solution.effort.methods, std::vector<std::string>{GetParam() == "auto" ? "direct" : GetParam()});
+  EXPECT_EQ(solution.statistics.methods, std::vector<std::string>{GetParam() == "auto" ? "direct" : GetParam()});
 }
 
 INSTANTIATE_TEST_SUITE_P(Solve, EveryMethod, testing::ValuesIn(method_names()));
@@ -166,7 +166,7 @@ TEST(Solve, FindsTheLimitOfALargeReducibleModel) {
 TEST(Solve, TradesSpeedForMemoryOnALargeModel) {
   const Solution solution = solve(gallery("kanban.san", {{"t", 3}}), {.resources = {.memory = 58400 * 36}});
   EXPECT_TRUE(proves(solution["flow"], 0.23307116600979114));
-  EXPECT_EQ(solution.effort.methods, std::vector<std::string>{"gauss-seidel"});
+  EXPECT_EQ(solution.statistics.methods, std::vector<std::string>{"gauss-seidel"});
 }
 
 #ifdef __linux__

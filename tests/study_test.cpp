@@ -17,8 +17,8 @@ TEST(Sweep, StartsFromItsNeighboursAndProvesTheSameResults) {
     const Solution swept = solver.solve(network);
     EXPECT_NEAR(swept["jobs"].value, alone["jobs"].value, swept["jobs"].error + alone["jobs"].error);
     EXPECT_TRUE(proves(swept["lit"], 0.25));
-    cold = alone.effort.sweeps;
-    warm = swept.effort.sweeps;
+    cold = alone.statistics.sweeps;
+    warm = swept.statistics.sweeps;
   }
   EXPECT_LT(warm, cold / 2);
 }

@@ -31,23 +31,23 @@ TEST(Transient, MatchesTheClosedFormAtEveryTimeInOnePass) {
     EXPECT_EQ(solutions.at(i).time, times[i]);
     expect_machines(solutions[i], 1);
   }
-  EXPECT_LE(solutions[0].effort.sweeps,
-            1.1 * static_cast<double>(solve_at(machines(6, 1), std::array{30.0})[0].effort.sweeps));
+  EXPECT_LE(solutions[0].statistics.sweeps,
+            1.1 * static_cast<double>(solve_at(machines(6, 1), std::array{30.0})[0].statistics.sweeps));
 }
 
 TEST(Transient, CostsTheSameInAnyUnitOfTime) {
-  const long sweeps = solve_at(machines(6, 1), std::array{2.0})[0].effort.sweeps;
+  const long sweeps = solve_at(machines(6, 1), std::array{2.0})[0].statistics.sweeps;
   for (const double unit : {0x1p-30, 0x1p30}) {
     const Solution solution = solve_at(machines(6, unit), std::array{2 / unit})[0];
     expect_machines(solution, unit);
-    EXPECT_EQ(solution.effort.sweeps, sweeps);
+    EXPECT_EQ(solution.statistics.sweeps, sweeps);
   }
 }
 
 TEST(Transient, StopsOnceTheChainHasMixed) {
   const Solution solution = solve_at(machines(11, 1), std::array{1e12})[0];
   expect_machines(solution, 1);
-  EXPECT_LT(solution.effort.sweeps, 5000);
+  EXPECT_LT(solution.statistics.sweeps, 5000);
 }
 
 TEST(Transient, DoesNotStopWhileASlowPartStillMoves) {

@@ -9,7 +9,8 @@ namespace {
 
 class Builder {
  public:
-  Builder(const Diagram& diagram, Transitions& transitions, const Resources& resources, const Subchain& chain, int cut)
+  Builder(const DecisionDiagram& diagram, Transitions& transitions, const Resources& resources, const Subchain& chain,
+          int cut)
       : diagram_(diagram),
         transitions_(transitions),
         resources_(resources),
@@ -19,24 +20,24 @@ class Builder {
 
   Descriptor build() && {
     add_runs(chain_.states);
-    if (chain_.restart != Set::empty) assembler_.add_run(1);
+    if (chain_.restart != StateSet::empty) assembler_.add_run(1);
     walk({chain_.states, chain_.moving, 0}, Events::all, cut_, [&](const Position& run) { place_pieces(run); });
-    if (chain_.restart != Set::empty) place_restarts(chain_.states, chain_.restart, 0);
+    if (chain_.restart != StateSet::empty) place_restarts(chain_.states, chain_.restart, 0);
     return std::move(assembler_).finish();
   }
 
  private:
   // The states that share a prefix: all of them, those that move, and the number of the first.
   struct Position {
-    Set states;
-    Set moving;
+    StateSet states;
+    StateSet moving;
     std::size_t first;
   };
 
   // An event under way, and the states that share the prefix that it has led to.
   struct Mover {
     Term term;
-    Set states;
+    StateSet states;
     std::size_t first;
     Rate rate;
 
@@ -47,22 +48,22 @@ class Builder {
   enum class Events : std::uint8_t { all, in_hand };
 
   struct PieceKey {
-    Set states;
-    Set moving;
+    StateSet states;
+    StateSet moving;
     Events events;
     std::vector<Mover> movers;
 
     bool operator==(const PieceKey&) const = default;
   };
 
-  [[nodiscard]] std::size_t count(Set set) const { return static_cast<std::size_t>(diagram_.count(set)); }
+  [[nodiscard]] std::size_t count(StateSet set) const { return static_cast<std::size_t>(diagram_.count(set)); }
   [[nodiscard]] std::size_t hub() const { return count(chain_.states); }
 
-  void add_runs(Set set) {
+  void add_runs(StateSet set) {
     if (diagram_.level(set) == cut_) {
       assembler_.add_run(count(set));
     } else {
-      diagram_.for_each_child(set, [&](int, const Diagram::Edge& edge) { add_runs(edge.child); });
+      diagram_.for_each_child(set, [&](int, const DecisionDiagram::Edge& edge) { add_runs(edge.child); });
     }
   }
 
@@ -85,17 +86,17 @@ class Builder {
       for (const Step& step : steps) {
         if (step.next == Term::stayed) continue;
         // A partial move that leaves the set cannot be completed.
-        if (const Diagram::Edge* edge = diagram_.find(mover.states, step.target)) {
+        if (const DecisionDiagram::Edge* edge = diagram_.find(mover.states, step.target)) {
           next.push_back(
               {step.next, edge->child, mover.first + diagram_.offset(*edge, step.target), mover.rate * step.rate});
         }
       }
     };
-    diagram_.for_each_child(at.states, [&](int state, const Diagram::Edge& edge) {
+    diagram_.for_each_child(at.states, [&](int state, const DecisionDiagram::Edge& edge) {
       tick();
       next.clear();
-      const Set moving = at.moving == at.states ? edge.child : diagram_.child(at.moving, state);
-      if (moving != Set::empty) {
+      const StateSet moving = at.moving == at.states ? edge.child : diagram_.child(at.moving, state);
+      if (moving != StateSet::empty) {
         for (const Mover& mover : movers_[level]) follow(mover, transitions_.advance(mover.term, level, state));
         if (events == Events::all) follow({{}, at.states, at.first, {}}, transitions_.start(level, state));
       }
@@ -127,7 +128,7 @@ class Builder {
       assembler_.place(piece(std::move(key)), scale, run.first, target);
     }
     assembler_.place(piece(std::move(own)), {}, run.first, run.first);
-    if (chain_.restart != Set::empty && run.moving != run.states) {
+    if (chain_.restart != StateSet::empty && run.moving != run.states) {
       assembler_.place(hub_piece(run), {chain_.restart_rate}, run.first, hub());
     }
   }
@@ -180,10 +181,10 @@ class Builder {
     return pieces_[id].second;
   }
 
-  void place_restarts(Set states, Set restart, std::size_t first) {
+  void place_restarts(StateSet states, StateSet restart, std::size_t first) {
     if (diagram_.level(states) < cut_) {
-      diagram_.for_each_child(restart, [&](int state, const Diagram::Edge& edge) {
-        const Diagram::Edge& within = *diagram_.find(states, state);
+      diagram_.for_each_child(restart, [&](int state, const DecisionDiagram::Edge& edge) {
+        const DecisionDiagram::Edge& within = *diagram_.find(states, state);
         place_restarts(within.child, edge.child, first + diagram_.offset(within, state));
       });
       return;
@@ -198,7 +199,7 @@ class Builder {
     assembler_.place(writer.finish(), {chain_.restart_rate}, hub(), first);
   }
 
-  const Diagram& diagram_;
+  const DecisionDiagram& diagram_;
   Transitions& transitions_;
   const Resources& resources_;
   Subchain chain_;
@@ -216,14 +217,14 @@ class Builder {
 }  // namespace
 
 // What is stored is links for each prefix, and tiles for each distinct set of suffixes.
-Cut best_cut(const Diagram& diagram, Set states, double affordable) {
+Cut best_cut(const DecisionDiagram& diagram, StateSet states, double affordable) {
   constexpr double cost_of_a_block = 8;  // In states of a tile. It also costs time in every product.
-  const std::vector<std::vector<Set>> nodes = diagram.nodes_by_level(states);
+  const std::vector<std::vector<StateSet>> nodes = diagram.nodes_by_level(states);
   const std::vector<double> prefixes = diagram.count_prefixes(states);
   Cut best{0, infinity, 1};
   for (int level = 0; level < diagram.levels(); ++level) {
     double cost = cost_of_a_block * prefixes[level];
-    for (const Set node : nodes[level]) cost += diagram.count(node);
+    for (const StateSet node : nodes[level]) cost += diagram.count(node);
 
     if (cost < best.cost && best.cost > affordable) best = {level, cost, prefixes[level]};
   }

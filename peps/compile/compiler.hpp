@@ -12,11 +12,11 @@ namespace peps {
 
 /// The part of a network's chain to compile. States are numbered in the order of `states`.
 struct Subchain {
-  Set states;
-  Set moving = states;  ///< The members that keep their moves, all of which must stay within `states`.
+  StateSet states;
+  StateSet moving = states;  ///< The members that keep their moves, all of which must stay within `states`.
   /// If not empty, one more state is added last, the hub. Each member that does not move goes to it at `restart_rate`,
   /// and it goes on to these members. That turns questions about one run into long-run questions.
-  Set restart = Set::empty;
+  StateSet restart = StateSet::empty;
   std::span<const double> restart_weights =
       {};                   ///< In the order of `restart`, positive and at most 1. By default equal.
   double restart_rate = 1;  ///< A power of two, so that it adds no rounding.
@@ -29,12 +29,12 @@ struct Cut {
 };
 
 /// The cut that makes the descriptor smallest, or else the first whose cost is affordable: longer blocks run faster.
-Cut best_cut(const Diagram& diagram, Set states, double affordable = max_block_size);
+Cut best_cut(const DecisionDiagram& diagram, StateSet states, double affordable = max_block_size);
 
 /// Compiles any number of subchains of one network. Its arguments must outlive it.
 class Compiler {
  public:
-  Compiler(const Network& network, const Diagram& diagram, const Resources& resources)
+  Compiler(const Network& network, const DecisionDiagram& diagram, const Resources& resources)
       : diagram_(diagram), resources_(resources), transitions_(make_transitions(network, Detail::rates)) {}
 
   /// `cut` is the number of automata in the prefix; by default, the best.
@@ -48,7 +48,7 @@ class Compiler {
  private:
   double total_rate(const Steps& steps, int level, const State& state);
 
-  const Diagram& diagram_;
+  const DecisionDiagram& diagram_;
   const Resources& resources_;
   std::unique_ptr<Transitions> transitions_;
 };

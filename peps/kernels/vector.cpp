@@ -46,7 +46,7 @@ double norm_chunk(Chunk chunk, const Vector& a) {
   return total(sums);
 }
 
-Weighing weigh_chunk(Chunk chunk, const Vector& p, const Vector& f) {
+WeightedSum weigh_chunk(Chunk chunk, const Vector& p, const Vector& f) {
   Pack high = broadcast(0);
   Pack low = high;
   Pack magnitudes = high;
@@ -63,7 +63,7 @@ Weighing weigh_chunk(Chunk chunk, const Vector& p, const Vector& f) {
     least = lesser(least, values);
     most = greater(most, values);
   }
-  Weighing result{
+  WeightedSum result{
       {0, total(low)}, total(magnitudes), std::ranges::min(entries_of(least)), std::ranges::max(entries_of(most))};
   for (const double lane : entries_of(high)) result.total += lane;
   for (std::size_t i = chunk.last / pack_size * pack_size; i < chunk.last; ++i) result += {{}, 0, f[i], f[i]};
@@ -141,14 +141,14 @@ void add_precisely(PreciseVector& x, const Vector& d) {
 }
 
 double spread(const Vector& a) {
-  const Weighing squares = weigh(a, a);
+  const WeightedSum squares = weigh(a, a);
   return std::isfinite(squares.magnitude) ? squares.most - squares.least : NAN;
 }
 
 double norm(const Vector& a) {
   return reduce_chunks(a.size(), [&](Chunk chunk) { return HWY_DYNAMIC_DISPATCH(norm_chunk)(chunk, a); });
 }
-Weighing weigh(const Vector& p, const Vector& f) {
+WeightedSum weigh(const Vector& p, const Vector& f) {
   return reduce_chunks(p.size(), [&](Chunk chunk) { return HWY_DYNAMIC_DISPATCH(weigh_chunk)(chunk, p, f); });
 }
 

@@ -96,13 +96,13 @@ struct CompensatedSum {
 };
 
 /// What a proof about the mean of f under p needs to know.
-struct Weighing {
+struct WeightedSum {
   CompensatedSum total;     ///< Of the rounded products p f.
   double magnitude = 0;     ///< Of their magnitudes, good to a few digits.
   double least = HUGE_VAL;  ///< Entry of f.
   double most = -HUGE_VAL;
 
-  Weighing& operator+=(const Weighing& other) {
+  WeightedSum& operator+=(const WeightedSum& other) {
     total += other.total;
     magnitude += other.magnitude;
     least = std::min(least, other.least);
@@ -156,7 +156,7 @@ double sum(const Vector& a);
 Vector copy_of(const Vector& a);
 /// x += d, in twice the precision.
 void add_precisely(PreciseVector& x, const Vector& d);
-Weighing weigh(const Vector& p, const Vector& f);
+WeightedSum weigh(const Vector& p, const Vector& f);
 /// The sum of the entries' magnitudes.
 double norm(const Vector& a);
 /// The greatest entry less the least; undefined if any entry is, or is huge.

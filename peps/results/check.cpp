@@ -85,7 +85,7 @@ std::vector<bool> events_that_fire(StateSpace& space) {
   std::vector<bool> fires;
   for (int event = 0; event < std::ssize(space.network().events); ++event) {
     const Expr chance = firing_rate(space.network(), {&event, 1}, explorer.expressions()).function;
-    fires.push_back(explorer.select(space.reachable(), explorer.expressions().truth(chance)) != Set::empty);
+    fires.push_back(explorer.select(space.reachable(), explorer.expressions().truth(chance)) != StateSet::empty);
   }
   return fires;
 }
@@ -125,7 +125,7 @@ Findings check(const Network& original, const CheckOptions& options) {
   Lumping lumping = options.lumping ? lump(original, options.resources) : Lumping();
   const Network& network = lumping.network && original.automata.size() > most_told_apart ? *lumping.network : original;
   StateSpace space(network, options.resources);
-  const Diagram& diagram = space.diagram();
+  const DecisionDiagram& diagram = space.diagram();
   Findings findings;
   findings.automata = original.automata.size();
   std::set<std::string_view> names;
@@ -143,17 +143,17 @@ Findings check(const Network& original, const CheckOptions& options) {
   const ClosedClasses& classes = space.closed_classes();
   findings.closed_classes = classes.count;
   findings.deadlocks = space.unlumped_count(classes.deadlocks);
-  Set transient = space.diagram().subtract(space.reachable(), classes.deadlocks);
-  for (const Set cycle : classes.cycles) transient = space.diagram().subtract(transient, cycle);
+  StateSet transient = space.diagram().subtract(space.reachable(), classes.deadlocks);
+  for (const StateSet cycle : classes.cycles) transient = space.diagram().subtract(transient, cycle);
   findings.transient_states = space.unlumped_count(transient);
   if (findings.deadlocks > 0) findings.nearest_deadlock = describe(network, space.shortest_path(classes.deadlocks));
 
   std::vector<Ranges> entered;
-  const std::vector<std::vector<Set>> nodes = diagram.nodes_by_level(space.reachable());
+  const std::vector<std::vector<StateSet>> nodes = diagram.nodes_by_level(space.reachable());
   for (const Automaton& automaton : network.automata) {
     Ranges seen;
-    for (const Set node : nodes[entered.size()]) {
-      for (const Diagram::Edge& edge : diagram.edges(node)) seen.push_back(edge.states);
+    for (const StateSet node : nodes[entered.size()]) {
+      for (const DecisionDiagram::Edge& edge : diagram.edges(node)) seen.push_back(edge.states);
     }
     const Ranges all{{0, automaton.size - 1}};
     const Ranges missing = without(all, seen);

@@ -5,8 +5,8 @@
 
 namespace peps {
 
-Distribution::Distribution(std::vector<Automaton> automata, std::shared_ptr<const Diagram> diagram, Set states,
-                           Vector probabilities, double error)
+Distribution::Distribution(std::vector<Automaton> automata, std::shared_ptr<const DecisionDiagram> diagram,
+                           StateSet states, Vector probabilities, double error)
     : automata_(std::move(automata)),
       diagram_(std::move(diagram)),
       states_(states),

@@ -10,14 +10,14 @@
 
 namespace peps {
 
-class Diagram;
+class DecisionDiagram;
 class Vector;
-enum class Set : std::uint32_t;
+enum class StateSet : std::uint32_t;
 
 /// States are in lexicographic order, with the first automaton varying slowest. Copies share their data.
 class Distribution {
  public:
-  Distribution(std::vector<Automaton> automata, std::shared_ptr<const Diagram> diagram, Set states,
+  Distribution(std::vector<Automaton> automata, std::shared_ptr<const DecisionDiagram> diagram, StateSet states,
                Vector probabilities, double error);
 
   /// What a state is made of. A lumped group has one counter for each state of its replicas.
@@ -33,8 +33,8 @@ class Distribution {
 
  private:
   std::vector<Automaton> automata_;
-  std::shared_ptr<const Diagram> diagram_;
-  Set states_;
+  std::shared_ptr<const DecisionDiagram> diagram_;
+  StateSet states_;
   std::shared_ptr<const Vector> probabilities_;
   double error_;
 };

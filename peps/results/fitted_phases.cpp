@@ -14,7 +14,7 @@ std::vector<Solution> with_phases(const Network& network, const Expansion& expan
   const std::vector<Solution> finer =
       answer(expand_delays(network, {2 * expansion.phases.value(), expansion.for_lumping}));
   for (std::size_t t = 0; t < solutions.size(); ++t) {
-    solutions[t].effort.seconds += finer[t].effort.seconds;
+    solutions[t].statistics.seconds += finer[t].statistics.seconds;
     for (std::size_t i = 0; Result & result : solutions[t].results) {
       const double other = finer[t].results[i++].value;
       result.change = other == result.value ? 0 : other - result.value;

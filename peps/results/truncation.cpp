@@ -4,7 +4,7 @@
 
 namespace peps {
 
-void check_boundaries(const Network& network, Solution& solution, double tolerance) {
+void check_truncation(const Network& network, Solution& solution, double tolerance) {
   for (std::size_t i = 0; i < network.queries.size(); ++i) {
     const Query& query = network.queries[i];
     if (query.open_range.empty()) continue;

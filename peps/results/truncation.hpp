@@ -7,6 +7,6 @@ namespace peps {
 
 /// Throws `LimitError` if the last state of an open range is more likely than the tolerance; for an estimate, if its
 /// whole interval is.
-void check_boundaries(const Network& network, Solution& solution, double tolerance);
+void check_truncation(const Network& network, Solution& solution, double tolerance);
 
 }  // namespace peps

@@ -6,7 +6,7 @@
 
 namespace peps {
 
-const Query* warn_of_gaps(const Network& network, std::span<Solution> solutions) {
+const Query* warn_of_undefined_results(const Network& network, std::span<Solution> solutions) {
   for (std::size_t i = 0; i < network.queries.size(); ++i) {
     const Query& query = network.queries[i];
     const auto lacks = [i](const Solution& solution) { return std::isnan(solution.results[i].value); };

@@ -6,6 +6,6 @@
 namespace peps {
 
 /// Adds a warning to every solution for each such result. Returns the first that has a value at no time, or null.
-const Query* warn_of_gaps(const Network& network, std::span<Solution> solutions);
+const Query* warn_of_undefined_results(const Network& network, std::span<Solution> solutions);
 
 }  // namespace peps

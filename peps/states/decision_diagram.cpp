@@ -6,7 +6,7 @@
 
 namespace peps {
 
-Diagram::Diagram(const Network& network) {
+DecisionDiagram::DecisionDiagram(const Network& network) {
   if (network.automata.size() > max_levels) {
     throw LimitError(fmt::format("the network has {} automata, and the states of at most {} can be explored",
                                  network.automata.size(), max_levels),
@@ -16,12 +16,12 @@ Diagram::Diagram(const Network& network) {
   nodes_ = {{levels(), {}, 0}, {levels(), {}, 1}};
 }
 
-std::size_t Diagram::bytes() const {
+std::size_t DecisionDiagram::bytes() const {
   return nodes_.capacity() * sizeof(Node) + edge_count_ * sizeof(Edge) + table_.bytes() + combined_.bytes();
 }
 
-void Diagram::append(std::vector<Edge>& edges, Range states, Set child) {
-  if (child == Set::empty) return;
+void DecisionDiagram::append(std::vector<Edge>& edges, Range states, StateSet child) {
+  if (child == StateSet::empty) return;
   if (!edges.empty() && edges.back().child == child && edges.back().states.last + 1 == states.first) {
     edges.back().states.last = states.last;
   } else {
@@ -29,15 +29,15 @@ void Diagram::append(std::vector<Edge>& edges, Range states, Set child) {
   }
 }
 
-Set Diagram::make(int level, std::span<const Edge> edges) {
-  if (edges.empty()) return Set::empty;
+StateSet DecisionDiagram::make(int level, std::span<const Edge> edges) {
+  if (edges.empty()) return StateSet::empty;
   Hasher hasher;
   for (const Edge& edge : edges) hasher.add(edge.states.first, edge.states.last, edge.child);
   const auto equal = [&](std::uint32_t id) {
     return std::ranges::equal(nodes_[id].edges, edges,
                               [](const Edge& a, const Edge& b) { return a.states == b.states && a.child == b.child; });
   };
-  return Set{table_.intern(hasher.value(), equal, [&] {
+  return StateSet{table_.intern(hasher.value(), equal, [&] {
     Edge* const kept = static_cast<Edge*>(arena_.allocate(edges.size_bytes(), alignof(Edge)));
     double total = 0;
     for (std::size_t i = 0; i < edges.size(); ++i) {
@@ -50,22 +50,22 @@ Set Diagram::make(int level, std::span<const Edge> edges) {
   })};
 }
 
-Set Diagram::singleton(std::span<const int> state) {
-  Set set = Set::unit;
+StateSet DecisionDiagram::singleton(std::span<const int> state) {
+  StateSet set = StateSet::unit;
   for (int level = levels() - 1; level >= 0; --level) set = make(level, {{{{state[level], state[level]}, set}}});
   return set;
 }
 
-Set Diagram::everything() {
-  Set set = Set::unit;
+StateSet DecisionDiagram::everything() {
+  StateSet set = StateSet::unit;
   for (int level = levels() - 1; level >= 0; --level) set = make(level, {{{{0, sizes_[level] - 1}, set}}});
   return set;
 }
 
-Set Diagram::combine(Operation operation, Set a, Set b) {
-  if (a == b) return operation == Operation::subtract ? Set::empty : a;
-  if (a == Set::empty) return operation == Operation::unite ? b : a;
-  if (b == Set::empty) return a;
+StateSet DecisionDiagram::combine(Operation operation, StateSet a, StateSet b) {
+  if (a == b) return operation == Operation::subtract ? StateSet::empty : a;
+  if (a == StateSet::empty) return operation == Operation::unite ? b : a;
+  if (b == StateSet::empty) return a;
   return combined_.get({word(operation), word(a), word(b)}, [&] {
     std::span<const Edge> left = edges(a);
     std::span<const Edge> right = edges(b);
@@ -73,13 +73,13 @@ Set Diagram::combine(Operation operation, Set a, Set b) {
     for (int first = 0; !left.empty() || !right.empty();) {
       int last = INT_MAX;  // Neither side's child changes from `first` to here.
       const auto child_of = [&](std::span<const Edge> side) {
-        if (side.empty()) return Set::empty;
+        if (side.empty()) return StateSet::empty;
         const bool inside = side[0].states.first <= first;
         last = std::min(last, inside ? side[0].states.last : side[0].states.first - 1);
-        return inside ? side[0].child : Set::empty;
+        return inside ? side[0].child : StateSet::empty;
       };
-      Set x = child_of(left);
-      Set y = child_of(right);
+      StateSet x = child_of(left);
+      StateSet y = child_of(right);
       if (operation != Operation::subtract && y < x) std::swap(x, y);
       append(result, {first, last}, combine(operation, x, y));
       if (!left.empty() && left[0].states.last == last) left = left.subspan(1);
@@ -90,16 +90,16 @@ Set Diagram::combine(Operation operation, Set a, Set b) {
   });
 }
 
-std::vector<int> Diagram::members(Set set) const {
+std::vector<int> DecisionDiagram::members(StateSet set) const {
   std::vector<int> all;
   all.reserve(static_cast<std::size_t>(count(set)) * sizes_.size());
   for_each_member(set, [&](const State& state) { all.insert(all.end(), state.begin(), state.end()); });
   return all;
 }
 
-State Diagram::unrank(Set set, double rank) const {
+State DecisionDiagram::unrank(StateSet set, double rank) const {
   State state;
-  while (set != Set::unit) {
+  while (set != StateSet::unit) {
     const std::span<const Edge> all = edges(set);
     const Edge& edge = *std::prev(std::ranges::upper_bound(all.begin() + 1, all.end(), rank, {}, &Edge::offset));
     rank -= edge.offset;
@@ -111,11 +111,11 @@ State Diagram::unrank(Set set, double rank) const {
   return state;
 }
 
-std::vector<std::vector<Set>> Diagram::nodes_by_level(Set set) const {
-  std::vector<std::vector<Set>> nodes{{set}};
+std::vector<std::vector<StateSet>> DecisionDiagram::nodes_by_level(StateSet set) const {
+  std::vector<std::vector<StateSet>> nodes{{set}};
   for (int level = 0; level < levels(); ++level) {
-    std::vector<Set> children;
-    for (const Set parent : nodes.back()) {
+    std::vector<StateSet> children;
+    for (const StateSet parent : nodes.back()) {
       for (const Edge& edge : edges(parent)) children.push_back(edge.child);
     }
     std::ranges::sort(children);
@@ -125,11 +125,11 @@ std::vector<std::vector<Set>> Diagram::nodes_by_level(Set set) const {
   return nodes;
 }
 
-std::vector<double> Diagram::count_prefixes(Set set) const {
+std::vector<double> DecisionDiagram::count_prefixes(StateSet set) const {
   std::vector<double> counts(levels());
-  std::unordered_map<Set, double> paths{{set, 1}};
+  std::unordered_map<StateSet, double> paths{{set, 1}};
   for (double& total : counts) {
-    std::unordered_map<Set, double> longer;
+    std::unordered_map<StateSet, double> longer;
     for (const auto& [node, count] : paths) {
       total += count;
       for (const Edge& edge : edges(node)) longer[edge.child] += count * edge.states.size();

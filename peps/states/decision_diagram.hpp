@@ -16,46 +16,46 @@ constexpr std::string_view without_states =
     "'peps sample' and 'peps simulate' estimate its results without holding the states";
 
 /// A node of a diagram: a set of states of the automata from its level on. Equal sets are the same node.
-enum class Set : std::uint32_t {
+enum class StateSet : std::uint32_t {
   empty,
   unit,  ///< Below the last level: the set that holds the empty tuple.
 };
 
-class Diagram {
+class DecisionDiagram {
  public:
   struct Edge {
     Range states;
-    Set child;
+    StateSet child;
     double offset = 0;  ///< How many of the node's states come before this edge's.
   };
 
   /// The most automata that the recursions over a diagram have stack for.
   static constexpr int max_levels = 2000;
 
-  explicit Diagram(const Network& network);
+  explicit DecisionDiagram(const Network& network);
 
   [[nodiscard]] bool suits(const Network& network) const {
     return std::ranges::equal(sizes_, network.automata, {}, {}, &Automaton::size);
   }
   [[nodiscard]] int levels() const { return static_cast<int>(sizes_.size()); }
   [[nodiscard]] int size_of_level(int level) const { return sizes_[level]; }
-  [[nodiscard]] int level(Set set) const { return node(set).level; }
+  [[nodiscard]] int level(StateSet set) const { return node(set).level; }
   /// Sorted and disjoint. They stay valid as the diagram grows.
-  [[nodiscard]] std::span<const Edge> edges(Set set) const { return node(set).edges; }
+  [[nodiscard]] std::span<const Edge> edges(StateSet set) const { return node(set).edges; }
   /// Exact up to 2^53.
-  [[nodiscard]] double count(Set set) const { return node(set).count; }
+  [[nodiscard]] double count(StateSet set) const { return node(set).count; }
   [[nodiscard]] std::size_t bytes() const;
 
   /// The edge that holds `state`, or null.
-  [[nodiscard]] const Edge* find(Set set, int state) const {
+  [[nodiscard]] const Edge* find(StateSet set, int state) const {
     const std::span<const Edge> all = edges(set);
     const auto edge =
         std::partition_point(all.begin(), all.end(), [&](const Edge& e) { return e.states.last < state; });
     return edge != all.end() && edge->states.first <= state ? &*edge : nullptr;
   }
-  [[nodiscard]] Set child(Set set, int state) const {
+  [[nodiscard]] StateSet child(StateSet set, int state) const {
     const Edge* edge = find(set, state);
-    return edge != nullptr ? edge->child : Set::empty;
+    return edge != nullptr ? edge->child : StateSet::empty;
   }
   /// How many of a node's states come before those that start with `state`, which `edge` holds.
   [[nodiscard]] std::size_t offset(const Edge& edge, int state) const {
@@ -64,7 +64,7 @@ class Diagram {
 
   /// Calls `visit(state, edge)` for each first state of the set's members that lies in `range`.
   template <class Visit>
-  void for_each_child(Set set, Range range, const Visit& visit) const {
+  void for_each_child(StateSet set, Range range, const Visit& visit) const {
     const std::span<const Edge> all = edges(set);
     auto edge =
         std::partition_point(all.begin(), all.end(), [&](const Edge& e) { return e.states.last < range.first; });
@@ -74,13 +74,13 @@ class Diagram {
     }
   }
   template <class Visit>
-  void for_each_child(Set set, const Visit& visit) const {
+  void for_each_child(StateSet set, const Visit& visit) const {
     for_each_child(set, {0, INT_MAX}, visit);
   }
 
   /// Calls `visit(first, size)`, in order, for runs of ranks in `set` that together hold `part`, a subset of it.
   template <class Visit>
-  void for_each_run(Set set, Set part, const Visit& visit, std::size_t first = 0) const {
+  void for_each_run(StateSet set, StateSet part, const Visit& visit, std::size_t first = 0) const {
     if (part == set) {
       visit(first, static_cast<std::size_t>(count(set)));
       return;
@@ -93,31 +93,31 @@ class Diagram {
 
   /// Calls `visit(state)` for each member of a set of whole states, in order.
   template <class Visit>
-  void for_each_member(Set set, const Visit& visit) const {
+  void for_each_member(StateSet set, const Visit& visit) const {
     State state(levels());
     for_each_member(set, state, visit);
   }
   /// All of them, one after another.
-  [[nodiscard]] std::vector<int> members(Set set) const;
+  [[nodiscard]] std::vector<int> members(StateSet set) const;
 
   /// Adds states after those that `edges` holds, keeping the list canonical.
-  static void append(std::vector<Edge>& edges, Range states, Set child);
-  Set make(int level, std::span<const Edge> edges);
-  Set singleton(std::span<const int> state);
+  static void append(std::vector<Edge>& edges, Range states, StateSet child);
+  StateSet make(int level, std::span<const Edge> edges);
+  StateSet singleton(std::span<const int> state);
   /// The whole product space.
-  Set everything();
+  StateSet everything();
 
-  Set unite(Set a, Set b) { return combine(Operation::unite, std::min(a, b), std::max(a, b)); }
-  Set intersect(Set a, Set b) { return combine(Operation::intersect, std::min(a, b), std::max(a, b)); }
-  Set subtract(Set a, Set b) { return combine(Operation::subtract, a, b); }
+  StateSet unite(StateSet a, StateSet b) { return combine(Operation::unite, std::min(a, b), std::max(a, b)); }
+  StateSet intersect(StateSet a, StateSet b) { return combine(Operation::intersect, std::min(a, b), std::max(a, b)); }
+  StateSet subtract(StateSet a, StateSet b) { return combine(Operation::subtract, a, b); }
 
   /// The member at this position in the set's order.
-  [[nodiscard]] State unrank(Set set, double rank) const;
+  [[nodiscard]] State unrank(StateSet set, double rank) const;
 
-  /// The nodes that make up a set, by level, down to the one that holds `Set::unit`.
-  [[nodiscard]] std::vector<std::vector<Set>> nodes_by_level(Set set) const;
+  /// The nodes that make up a set, by level, down to the one that holds `StateSet::unit`.
+  [[nodiscard]] std::vector<std::vector<StateSet>> nodes_by_level(StateSet set) const;
   /// By level: in how many ways the set's members can begin before it.
-  [[nodiscard]] std::vector<double> count_prefixes(Set set) const;
+  [[nodiscard]] std::vector<double> count_prefixes(StateSet set) const;
 
  private:
   enum class Operation : std::uint32_t { unite, intersect, subtract };
@@ -127,12 +127,12 @@ class Diagram {
     double count;
   };
 
-  [[nodiscard]] const Node& node(Set set) const { return nodes_[static_cast<std::size_t>(set)]; }
-  Set combine(Operation operation, Set a, Set b);
+  [[nodiscard]] const Node& node(StateSet set) const { return nodes_[static_cast<std::size_t>(set)]; }
+  StateSet combine(Operation operation, StateSet a, StateSet b);
 
   template <class Visit>
-  void for_each_member(Set set, State& state, const Visit& visit) const {
-    if (set == Set::unit) visit(state);
+  void for_each_member(StateSet set, State& state, const Visit& visit) const {
+    if (set == StateSet::unit) visit(state);
     for_each_child(set, [&](int local, const Edge& edge) {
       state[level(set)] = local;
       for_each_member(edge.child, state, visit);
@@ -144,7 +144,7 @@ class Diagram {
   std::pmr::monotonic_buffer_resource arena_;
   std::size_t edge_count_ = 0;
   InternTable table_;
-  Memo<3, Set> combined_;
+  Memo<3, StateSet> combined_;
 };
 
 /// The word that stands for a set, a term or an expression in a memo's key.

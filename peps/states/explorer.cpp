@@ -4,7 +4,7 @@
 
 namespace peps {
 
-Explorer::Explorer(const Network& network, Diagram& diagram, const Resources& resources, double most_states)
+Explorer::Explorer(const Network& network, DecisionDiagram& diagram, const Resources& resources, double most_states)
     : diagram_(diagram),
       resources_(resources),
       transitions_(make_transitions(network, Detail::moves)),
@@ -14,7 +14,7 @@ Explorer::Explorer(const Network& network, Diagram& diagram, const Resources& re
       drafts_(network.automata.size()),
       links_(network.automata.size()),
       everything_(diagram.everything()) {
-  for (const std::vector<Set>& nodes : diagram.nodes_by_level(everything_)) full_.push_back(nodes[0]);
+  for (const std::vector<StateSet>& nodes : diagram.nodes_by_level(everything_)) full_.push_back(nodes[0]);
 }
 
 void Explorer::tick() {
@@ -35,7 +35,7 @@ double Explorer::bytes() const {
                       backward_.bytes() + fired_.bytes() + unfired_.bytes();
   for (const Links& links : links_)
     bytes += links.all.size() * sizeof(Links::Link) + links.unlinked.size() * (sizeof(int) + sizeof(std::size_t));
-  for (const Draft& draft : drafts_) bytes += draft.children.size() * (sizeof(Set) + 2 * sizeof(int));
+  for (const Draft& draft : drafts_) bytes += draft.children.size() * (sizeof(StateSet) + 2 * sizeof(int));
   return static_cast<double>(bytes);
 }
 
@@ -45,62 +45,64 @@ void Explorer::shrink() {
   linked_.clear();
 }
 
-Set Explorer::start(const Network& network) {
+StateSet Explorer::start(const Network& network) {
   const std::optional<Predicate>& given = network.start ? network.start : network.claim;
-  const Set states = given ? select(everything_, given->holds) : diagram_.singleton(State(network.automata.size()));
-  if (states == Set::empty) throw InputError(given->place, "no state satisfies this, so the network has no start");
+  const StateSet states =
+      given ? select(everything_, given->holds) : diagram_.singleton(State(network.automata.size()));
+  if (states == StateSet::empty) throw InputError(given->place, "no state satisfies this, so the network has no start");
   return states;
 }
 
-Set Explorer::select(Set set, Expr condition) {
-  if (pool_.is_constant(condition)) return condition == Expr::zero ? Set::empty : set;
-  if (set == Set::empty) return set;
+StateSet Explorer::select(StateSet set, Expr condition) {
+  if (pool_.is_constant(condition)) return condition == Expr::zero ? StateSet::empty : set;
+  if (set == StateSet::empty) return set;
   return selected_.get({word(set), word(condition)}, [&] {
     const int level = diagram_.level(set);
-    std::vector<Diagram::Edge> kept;
-    for (const Diagram::Edge& edge : diagram_.edges(set)) select(level, edge, condition, kept);
+    std::vector<DecisionDiagram::Edge> kept;
+    for (const DecisionDiagram::Edge& edge : diagram_.edges(set)) select(level, edge, condition, kept);
     return diagram_.make(level, kept);
   });
 }
 
 // A long edge is halved until interval arithmetic settles the condition on each part.
-void Explorer::select(int level, const Diagram::Edge& edge, Expr condition, std::vector<Diagram::Edge>& kept) {
+void Explorer::select(int level, const DecisionDiagram::Edge& edge, Expr condition,
+                      std::vector<DecisionDiagram::Edge>& kept) {
   tick();
   const auto [first, last] = edge.states;
   if (pool_[condition].first_variable > level) {
-    Diagram::append(kept, edge.states, select(edge.child, condition));
+    DecisionDiagram::append(kept, edge.states, select(edge.child, condition));
   } else if (edge.states.size() > 8) {
     const Interval range = bound_(condition, [&](int automaton) {
       const Range states = automaton == level ? edge.states : Range{0, diagram_.size_of_level(automaton) - 1};
       return Interval{1.0 * states.first, 1.0 * states.last};
     });
-    if (range.excludes_zero()) Diagram::append(kept, edge.states, edge.child);
+    if (range.excludes_zero()) DecisionDiagram::append(kept, edge.states, edge.child);
     if (range.excludes_zero() || range.is_zero()) return;
     select(level, {{first, (first + last) / 2}, edge.child}, condition, kept);
     select(level, {{(first + last) / 2 + 1, last}, edge.child}, condition, kept);
   } else {
     for (int state = first; state <= last; ++state) {
       if (pool_[condition].last_variable > level) {
-        Diagram::append(kept, {state, state}, select(edge.child, pool_.bind(condition, level, state)));
+        DecisionDiagram::append(kept, {state, state}, select(edge.child, pool_.bind(condition, level, state)));
       } else if (evaluate_(condition, [state](int) { return static_cast<double>(state); }) != 0) {
-        Diagram::append(kept, {state, state}, edge.child);
+        DecisionDiagram::append(kept, {state, state}, edge.child);
       }
     }
   }
 }
 
-void Explorer::add(int level, int state, Set child) {
+void Explorer::add(int level, int state, StateSet child) {
   tick();
-  if (child == Set::empty) return;
+  if (child == StateSet::empty) return;
   Draft& draft = drafts_[level];
   if (draft.children.size() <= static_cast<std::size_t>(state)) {
     draft.children.resize(state + 1);
     draft.waiting.resize(state + 1);
     draft.turns.resize(state + 1);
   }
-  const Set before = draft.children[state];
+  const StateSet before = draft.children[state];
   draft.children[state] = diagram_.unite(before, child);
-  if (before == Set::empty) draft.used.push_back(state);
+  if (before == StateSet::empty) draft.used.push_back(state);
   if (draft.children[state] != before && !draft.waiting[state]) {
     draft.waiting[state] = true;
     draft.queue.push_back(state);
@@ -111,7 +113,7 @@ void Explorer::add(int level, int state, Set child) {
 // The state that grew last goes first, which follows a long path in one go. But a cycle of states could then starve the
 // others, and meet exponentially many sets, so past a few turns a state gets one for each time that the queue empties.
 template <class Extend>
-Set Explorer::finish(int level, Mode mode, const Extend& extend) {
+StateSet Explorer::finish(int level, Mode mode, const Extend& extend) {
   Draft& draft = drafts_[level];
   std::vector<int> later;
   for (int most_turns = 32; !draft.queue.empty(); ++most_turns, draft.queue.swap(later)) {
@@ -129,18 +131,18 @@ Set Explorer::finish(int level, Mode mode, const Extend& extend) {
     if (later.empty()) break;
   }
   std::ranges::sort(draft.used);
-  std::vector<Diagram::Edge> edges;
+  std::vector<DecisionDiagram::Edge> edges;
   for (const int state : draft.used) {
-    Diagram::append(edges, {state, state}, std::exchange(draft.children[state], {}));
+    DecisionDiagram::append(edges, {state, state}, std::exchange(draft.children[state], {}));
     draft.turns[state] = 0;
   }
   draft.used.clear();
   return diagram_.make(level, edges);
 }
 
-Set Explorer::finish_forward(Set within, Mode mode) {
+StateSet Explorer::finish_forward(StateSet within, Mode mode) {
   const int level = diagram_.level(within);
-  const Set set = finish(level, mode, [&](int state) {
+  const StateSet set = finish(level, mode, [&](int state) {
     for (const Step& step : transitions_->start(level, state))
       follow(step, within, drafts_[level].children[state], mode);
   });
@@ -148,28 +150,28 @@ Set Explorer::finish_forward(Set within, Mode mode) {
   return set;
 }
 
-void Explorer::follow(const Step& step, Set within, Set child, Mode mode) {
+void Explorer::follow(const Step& step, StateSet within, StateSet child, Mode mode) {
   add(diagram_.level(within), step.target, fire(step.next, diagram_.child(within, step.target), child, mode));
 }
 
-Set Explorer::fire(Term term, Set within, Set set, Mode mode) {
-  if (within == Set::empty) return within;
+StateSet Explorer::fire(Term term, StateSet within, StateSet set, Mode mode) {
+  if (within == StateSet::empty) return within;
   if (term == Term::done) return mode == Mode::confined ? saturate(within, set, mode) : set;
-  if (is_final(term)) return Set::empty;
+  if (is_final(term)) return StateSet::empty;
   return fired_.get({word(term), word(within), word(set), word(mode)}, [&] {
     const int level = diagram_.level(set);
-    diagram_.for_each_child(set, transitions_->support(term, level), [&](int state, const Diagram::Edge& edge) {
+    diagram_.for_each_child(set, transitions_->support(term, level), [&](int state, const DecisionDiagram::Edge& edge) {
       for (const Step& step : transitions_->advance(term, level, state)) follow(step, within, edge.child, mode);
     });
     return finish_forward(within, mode);
   });
 }
 
-Set Explorer::successors(Set set) {
-  if (set <= Set::unit) return Set::empty;
+StateSet Explorer::successors(StateSet set) {
+  if (set <= StateSet::unit) return StateSet::empty;
   const int level = diagram_.level(set);
   return forward_.get({word(full_[level]), word(set), word(Mode::once)}, [&] {
-    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+    diagram_.for_each_child(set, [&](int state, const DecisionDiagram::Edge& edge) {
       add(level, state, successors(edge.child));
       for (const Step& step : transitions_->start(level, state)) follow(step, full_[level], edge.child, Mode::once);
     });
@@ -177,18 +179,18 @@ Set Explorer::successors(Set set) {
   });
 }
 
-Set Explorer::saturate(Set within, Set set, Mode mode) {
+StateSet Explorer::saturate(StateSet within, StateSet set, Mode mode) {
   set = diagram_.intersect(within, set);
-  if (set <= Set::unit) return set;
+  if (set <= StateSet::unit) return set;
   return forward_.get({word(within), word(set), word(mode)}, [&] {
-    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+    diagram_.for_each_child(set, [&](int state, const DecisionDiagram::Edge& edge) {
       add(diagram_.level(set), state, saturate(diagram_.child(within, state), edge.child, mode));
     });
     return finish_forward(within, mode);
   });
 }
 
-void Explorer::link(Set within) {
+void Explorer::link(StateSet within) {
   const int level = diagram_.level(within);
   Links& links = links_[level];
   const auto reach = [&](int state) {
@@ -200,7 +202,7 @@ void Explorer::link(Set within) {
     return state;
   };
   reach(diagram_.edges(within).back().states.last + 1);
-  for (const Diagram::Edge& edge : diagram_.edges(within)) {
+  for (const DecisionDiagram::Edge& edge : diagram_.edges(within)) {
     for (int state = edge.states.first; (state = next_unlinked(state)) <= edge.states.last;) {
       tick();
       links.unlinked[state] = state + 1;
@@ -213,41 +215,42 @@ void Explorer::link(Set within) {
   }
 }
 
-Set Explorer::finish_backward(Set within, Mode mode) {
+StateSet Explorer::finish_backward(StateSet within, Mode mode) {
   const int level = diagram_.level(within);
   if (mode == Mode::closure && !drafts_[level].queue.empty() && linked_.insert(within).second) link(within);
   return finish(level, mode, [&](int state) {
     const Links& links = links_[level];
     for (std::size_t i = links.last_into[state]; i != Links::none; i = links.all[i].before) {
       const Links::Link& link = links.all[i];
-      const Set sources = diagram_.child(within, link.source);
-      const std::vector<Set>& known = drafts_[level].children;
-      if (sources == (link.source < std::ssize(known) ? known[link.source] : Set::empty)) continue;
+      const StateSet sources = diagram_.child(within, link.source);
+      const std::vector<StateSet>& known = drafts_[level].children;
+      if (sources == (link.source < std::ssize(known) ? known[link.source] : StateSet::empty)) continue;
       add(level, link.source, unfire(link.next, sources, known[state], mode));
     }
   });
 }
 
-Set Explorer::unfire(Term term, Set within, Set set, Mode mode) {
+StateSet Explorer::unfire(Term term, StateSet within, StateSet set, Mode mode) {
   if (term == Term::done) return mode == Mode::closure ? ancestors(within, set) : diagram_.intersect(within, set);
-  if (is_final(term) || set == Set::empty) return Set::empty;
+  if (is_final(term) || set == StateSet::empty) return StateSet::empty;
   return unfired_.get({word(term), word(within), word(set), word(mode)}, [&] {
     const int level = diagram_.level(within);
-    diagram_.for_each_child(within, transitions_->support(term, level), [&](int state, const Diagram::Edge& edge) {
-      for (const Step& step : transitions_->advance(term, level, state)) {
-        add(level, state, unfire(step.next, edge.child, diagram_.child(set, step.target), mode));
-      }
-    });
+    diagram_.for_each_child(
+        within, transitions_->support(term, level), [&](int state, const DecisionDiagram::Edge& edge) {
+          for (const Step& step : transitions_->advance(term, level, state)) {
+            add(level, state, unfire(step.next, edge.child, diagram_.child(set, step.target), mode));
+          }
+        });
     return finish_backward(within, mode);
   });
 }
 
-Set Explorer::predecessors(Set within, Set set) {
-  if (within <= Set::unit || set == Set::empty) return Set::empty;
+StateSet Explorer::predecessors(StateSet within, StateSet set) {
+  if (within <= StateSet::unit || set == StateSet::empty) return StateSet::empty;
   return backward_.get({word(within), word(set), word(Mode::once)}, [&] {
     const int level = diagram_.level(within);
-    diagram_.for_each_child(within, [&](int state, const Diagram::Edge& edge) {
-      Set found = predecessors(edge.child, diagram_.child(set, state));
+    diagram_.for_each_child(within, [&](int state, const DecisionDiagram::Edge& edge) {
+      StateSet found = predecessors(edge.child, diagram_.child(set, state));
       if (found != edge.child) {
         for (const Step& step : transitions_->start(level, state)) {
           found = diagram_.unite(found, unfire(step.next, edge.child, diagram_.child(set, step.target), Mode::once));
@@ -260,28 +263,30 @@ Set Explorer::predecessors(Set within, Set set) {
   });
 }
 
-Set Explorer::ancestors(Set within, Set set) {
+StateSet Explorer::ancestors(StateSet within, StateSet set) {
   set = diagram_.intersect(within, set);
-  if (set == Set::empty || set == within) return set;
+  if (set == StateSet::empty || set == within) return set;
   return backward_.get({word(within), word(set), word(Mode::closure)}, [&] {
     const int level = diagram_.level(within);
-    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+    diagram_.for_each_child(set, [&](int state, const DecisionDiagram::Edge& edge) {
       add(level, state, ancestors(diagram_.child(within, state), edge.child));
     });
     return finish_backward(within, Mode::closure);
   });
 }
 
-Set Explorer::faulty(Set set) { return transitions_->saw_fault() ? find_faults(Term::done, set) : Set::empty; }
+StateSet Explorer::faulty(StateSet set) {
+  return transitions_->saw_fault() ? find_faults(Term::done, set) : StateSet::empty;
+}
 
 // Here `Term::done` stands for no event yet: any may start.
-Set Explorer::find_faults(Term term, Set set) {
+StateSet Explorer::find_faults(Term term, StateSet set) {
   if (term == Term::faulty) return set;
-  if (set == Set::unit || term == Term::stayed) return Set::empty;
+  if (set == StateSet::unit || term == Term::stayed) return StateSet::empty;
   return faulty_.get({word(term), word(set)}, [&] {
     const int level = diagram_.level(set);
     const bool idle = term == Term::done;
-    diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+    diagram_.for_each_child(set, [&](int state, const DecisionDiagram::Edge& edge) {
       if (idle) add(level, state, find_faults(term, edge.child));
       for (const Step& step : idle ? transitions_->start(level, state) : transitions_->advance(term, level, state)) {
         if (step.next != Term::done) add(level, state, find_faults(step.next, edge.child));
@@ -291,12 +296,12 @@ Set Explorer::find_faults(Term term, Set set) {
   });
 }
 
-std::vector<bool> Explorer::fires(Set set) {
+std::vector<bool> Explorer::fires(StateSet set) {
   std::vector<bool> found(events_);
-  const std::vector<std::vector<Set>> nodes = diagram_.nodes_by_level(set);
+  const std::vector<std::vector<StateSet>> nodes = diagram_.nodes_by_level(set);
   for (int level = 0; level < diagram_.levels(); ++level) {
-    for (const Set node : nodes[level]) {
-      diagram_.for_each_child(node, [&](int state, const Diagram::Edge& edge) {
+    for (const StateSet node : nodes[level]) {
+      diagram_.for_each_child(node, [&](int state, const DecisionDiagram::Edge& edge) {
         for (const Step& step : transitions_->start(level, state)) {
           tick();
           found[step.event] =

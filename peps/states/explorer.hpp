@@ -16,30 +16,30 @@ namespace peps {
 class Explorer {
  public:
   /// With `most_states`, a search that has found more states than that is given only a few more seconds to count them.
-  Explorer(const Network& network, Diagram& diagram, const Resources& resources, double most_states = infinity);
+  Explorer(const Network& network, DecisionDiagram& diagram, const Resources& resources, double most_states = infinity);
 
   /// The members of `set` where `condition`, an expression of `expressions()`, is not zero.
-  Set select(Set set, Expr condition);
+  StateSet select(StateSet set, Expr condition);
 
   /// The states that the network may start in. Throws `InputError` if there is none.
-  Set start(const Network& network);
+  StateSet start(const Network& network);
 
   /// The states one move after `set`.
-  Set successors(Set set);
+  StateSet successors(StateSet set);
   /// All states that `set` leads to, and itself.
-  Set descendants(Set set) { return saturate(everything_, set, Mode::closure); }
+  StateSet descendants(StateSet set) { return saturate(everything_, set, Mode::closure); }
   /// The same, without leaving `within`.
-  Set descendants(Set within, Set set) { return saturate(within, set, Mode::confined); }
+  StateSet descendants(StateSet within, StateSet set) { return saturate(within, set, Mode::confined); }
   /// The members of `within` with a move into `set`.
-  Set predecessors(Set within, Set set);
+  StateSet predecessors(StateSet within, StateSet set);
   /// The members of `within` that lead to `set`, or are in it, without leaving `within`.
-  Set ancestors(Set within, Set set);
+  StateSet ancestors(StateSet within, StateSet set);
 
   /// The members of `set` that have a faulty move. `set` must come from `descendants`.
-  Set faulty(Set set);
+  StateSet faulty(StateSet set);
 
   /// In continuous time: for each event, whether it fires in some member of `set`, if only to stay there.
-  std::vector<bool> fires(Set set);
+  std::vector<bool> fires(StateSet set);
 
   /// An event that has a move from `from` to `to`; with an empty `to`, one with a faulty move. In discrete time, -1.
   int event_between(const State& from, const State& to);
@@ -57,7 +57,7 @@ class Explorer {
 
   // The node being made at one level, with the states whose child has grown since their moves were last followed.
   struct Draft {
-    std::vector<Set> children;
+    std::vector<StateSet> children;
     std::vector<bool> waiting;
     std::vector<int> turns;
     std::vector<int> used;
@@ -79,21 +79,21 @@ class Explorer {
   };
 
   void tick();
-  void select(int level, const Diagram::Edge& edge, Expr condition, std::vector<Diagram::Edge>& kept);
-  void add(int level, int state, Set child);
+  void select(int level, const DecisionDiagram::Edge& edge, Expr condition, std::vector<DecisionDiagram::Edge>& kept);
+  void add(int level, int state, StateSet child);
   template <class Extend>
-  Set finish(int level, Mode mode, const Extend& extend);
-  Set finish_forward(Set within, Mode mode);
-  void follow(const Step& step, Set within, Set child, Mode mode);
-  void link(Set within);
-  Set finish_backward(Set within, Mode mode);
-  Set saturate(Set within, Set set, Mode mode);
-  Set fire(Term term, Set within, Set set, Mode mode);
-  Set unfire(Term term, Set within, Set set, Mode mode);
-  Set find_faults(Term term, Set set);
+  StateSet finish(int level, Mode mode, const Extend& extend);
+  StateSet finish_forward(StateSet within, Mode mode);
+  void follow(const Step& step, StateSet within, StateSet child, Mode mode);
+  void link(StateSet within);
+  StateSet finish_backward(StateSet within, Mode mode);
+  StateSet saturate(StateSet within, StateSet set, Mode mode);
+  StateSet fire(Term term, StateSet within, StateSet set, Mode mode);
+  StateSet unfire(Term term, StateSet within, StateSet set, Mode mode);
+  StateSet find_faults(Term term, StateSet set);
   bool leads(Term term, int level, const State& from, const State& to);
 
-  Diagram& diagram_;
+  DecisionDiagram& diagram_;
   const Resources& resources_;
   std::unique_ptr<Transitions> transitions_;
   Expressions pool_;
@@ -106,15 +106,15 @@ class Explorer {
   std::uint64_t ticks_over_ = 0;
   std::vector<Draft> drafts_;  // By level.
   std::vector<Links> links_;   // By level.
-  Set everything_;
-  std::vector<Set> full_;  // By level: all states of the automata from there on.
-  std::unordered_set<Set> linked_;
-  Memo<2, Set> selected_;
-  Memo<3, Set> forward_;
-  Memo<3, Set> backward_;
-  Memo<4, Set> fired_;
-  Memo<4, Set> unfired_;
-  Memo<2, Set> faulty_;
+  StateSet everything_;
+  std::vector<StateSet> full_;  // By level: all states of the automata from there on.
+  std::unordered_set<StateSet> linked_;
+  Memo<2, StateSet> selected_;
+  Memo<3, StateSet> forward_;
+  Memo<3, StateSet> backward_;
+  Memo<4, StateSet> fired_;
+  Memo<4, StateSet> unfired_;
+  Memo<2, StateSet> faulty_;
 };
 
 }  // namespace peps

@@ -15,7 +15,7 @@ StateSpace::StateSpace(const Network& network, const Resources& resources, doubl
       resources_(resources),
       shared_diagram_(known != nullptr && known->diagram && known->diagram->suits(network)
                           ? known->diagram
-                          : std::make_shared<Diagram>(network)),
+                          : std::make_shared<DecisionDiagram>(network)),
       explorer_(network, diagram_, resources, bytes_per_state > 0 ? resources.memory / bytes_per_state : infinity) {
   if (known != nullptr && known->diagram == shared_diagram_ && known->skeleton == skeleton_of(network)) {
     std::tie(start_, reachable_, classes_) = std::tie(known->start, known->reachable, known->classes);
@@ -23,10 +23,11 @@ StateSpace::StateSpace(const Network& network, const Resources& resources, doubl
   }
   start_ = explorer_.start(network);
   reachable_ = explorer_.descendants(start_);
-  if (const Set faulty = explorer_.faulty(reachable_); faulty != Set::empty) report_fault(diagram_.unrank(faulty, 0));
+  if (const StateSet faulty = explorer_.faulty(reachable_); faulty != StateSet::empty)
+    report_fault(diagram_.unrank(faulty, 0));
 }
 
-void StateSpace::require_room(Set states, double bytes_per_state) const {
+void StateSpace::require_room(StateSet states, double bytes_per_state) const {
   const double count = diagram_.count(states);
   resources_.require(count * bytes_per_state,
                      states == reachable_ ? fmt::format("the model has {} states{}, which", format_count(count),
@@ -37,7 +38,7 @@ void StateSpace::require_room(Set states, double bytes_per_state) const {
 }
 
 // Level by level from the last. All paths through a counter's node leave the same number of replicas to share out.
-double StateSpace::unlumped_count(Set set) const {
+double StateSpace::unlumped_count(StateSet set) const {
   if (network_.groups.empty()) return diagram_.count(set);
   struct Below {
     double ways;
@@ -46,13 +47,13 @@ double StateSpace::unlumped_count(Set set) const {
   std::vector<const ReplicaGroup*> group_at(diagram_.levels());
   for (const ReplicaGroup& group : network_.groups)
     std::fill_n(group_at.begin() + group.first_counter, group.states, &group);
-  std::unordered_map<Set, Below> below{{Set::unit, {1, 0}}};
-  const std::vector<std::vector<Set>> nodes = diagram_.nodes_by_level(set);
+  std::unordered_map<StateSet, Below> below{{StateSet::unit, {1, 0}}};
+  const std::vector<std::vector<StateSet>> nodes = diagram_.nodes_by_level(set);
   for (int level = diagram_.levels() - 1; level >= 0; --level) {
     const ReplicaGroup* const group = group_at[level];
-    for (const Set node : nodes[level]) {
+    for (const StateSet node : nodes[level]) {
       Below here{0, 0};
-      for (const Diagram::Edge& edge : diagram_.edges(node)) {
+      for (const DecisionDiagram::Edge& edge : diagram_.edges(node)) {
         const Below child = below.at(edge.child);
         const int replicas = group != nullptr ? edge.states.first + child.replicas : 0;
         here.ways += child.ways * (group != nullptr ? apply(Op::choose, replicas, child.replicas) : edge.states.size());
@@ -80,10 +81,10 @@ void StateSpace::report_fault(const State& state) {
 std::vector<std::string> StateSpace::warnings() {
   std::vector<std::string> warnings = network_.warnings;
   if (!network_.claim) return warnings;
-  const Set claimed = explorer_.select(diagram_.everything(), network_.claim->holds);
-  const Set left_out = diagram_.subtract(reachable_, claimed);
+  const StateSet claimed = explorer_.select(diagram_.everything(), network_.claim->holds);
+  const StateSet left_out = diagram_.subtract(reachable_, claimed);
   if (claimed == reachable_) return warnings;
-  const std::string example = left_out != Set::empty
+  const std::string example = left_out != StateSet::empty
                                   ? fmt::format("it leaves out {}", witness(left_out))
                                   : fmt::format("nothing leads to {}", witness(diagram_.subtract(claimed, reachable_)));
   warnings.push_back(
@@ -100,19 +101,19 @@ std::vector<std::string> StateSpace::warnings() {
 ClosedClasses StateSpace::find_closed_classes() {
   constexpr std::size_t most_cycles = 100'000;
   ClosedClasses classes;
-  Set seed = diagram_.singleton(diagram_.unrank(start_, 0));
+  StateSet seed = diagram_.singleton(diagram_.unrank(start_, 0));
   if (size() > 1 && explorer_.descendants(seed) == reachable_ && explorer_.ancestors(reachable_, seed) == reachable_) {
     return {.cycles = {reachable_}, .count = 1};
   }
   classes.deadlocks = diagram_.subtract(reachable_, explorer_.predecessors(reachable_, reachable_));
-  Set unexplained = diagram_.subtract(reachable_, explorer_.ancestors(reachable_, classes.deadlocks));
+  StateSet unexplained = diagram_.subtract(reachable_, explorer_.ancestors(reachable_, classes.deadlocks));
   std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same order on every run.
-  for (Set candidates = unexplained; candidates != Set::empty;) {
+  for (StateSet candidates = unexplained; candidates != StateSet::empty;) {
     const double rank = std::fmin(diagram_.count(candidates), 1e300) * std::generate_canonical<double, 32>(random);
     seed = diagram_.singleton(diagram_.unrank(candidates, candidates == unexplained ? 0 : std::floor(rank)));
-    const Set ahead = explorer_.descendants(seed);
+    const StateSet ahead = explorer_.descendants(seed);
     candidates = diagram_.subtract(ahead, explorer_.ancestors(ahead, seed));
-    if (candidates != Set::empty) continue;
+    if (candidates != StateSet::empty) continue;
     if (classes.cycles.size() == most_cycles) {
       throw LimitError(
           fmt::format("the model has more than {} closed classes of several states", format_count(most_cycles)),
@@ -125,9 +126,9 @@ ClosedClasses StateSpace::find_closed_classes() {
   return classes;
 }
 
-Path StateSpace::shortest_path(Set goal) {
-  std::vector<Set> layers{start_};
-  for (Set seen = start_; diagram_.intersect(layers.back(), goal) == Set::empty;) {
+Path StateSpace::shortest_path(StateSet goal) {
+  std::vector<StateSet> layers{start_};
+  for (StateSet seen = start_; diagram_.intersect(layers.back(), goal) == StateSet::empty;) {
     layers.push_back(diagram_.subtract(explorer_.successors(layers.back()), seen));
     seen = diagram_.unite(seen, layers.back());
   }

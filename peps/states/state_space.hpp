@@ -11,8 +11,8 @@ namespace peps {
 
 /// The sets that a chain never leaves and within which every state leads to every other.
 struct ClosedClasses {
-  Set deadlocks = Set::empty;  ///< Each is a class of one state.
-  std::vector<Set> cycles;     ///< The classes of several states.
+  StateSet deadlocks = StateSet::empty;  ///< Each is a class of one state.
+  std::vector<StateSet> cycles;          ///< The classes of several states.
   double count = 0;
 };
 
@@ -24,10 +24,10 @@ struct Path {
 
 /// The states last found, for a later network that may have the same.
 struct KnownStates {
-  std::shared_ptr<Diagram> diagram;  ///< A later network with automata of the same sizes goes on using it.
+  std::shared_ptr<DecisionDiagram> diagram;  ///< A later network with automata of the same sizes goes on using it.
   Skeleton skeleton;
-  Set start = Set::empty;
-  Set reachable = Set::empty;
+  StateSet start = StateSet::empty;
+  StateSet reachable = StateSet::empty;
   std::optional<ClosedClasses> classes;
 };
 
@@ -44,23 +44,23 @@ class StateSpace {
   }
 
   /// Throws `LimitError` if these states do not fit the memory.
-  void require_room(Set states, double bytes_per_state) const;
+  void require_room(StateSet states, double bytes_per_state) const;
 
   [[nodiscard]] const Network& network() const { return network_; }
-  [[nodiscard]] const Diagram& diagram() const { return diagram_; }
-  [[nodiscard]] Set start() const { return start_; }
-  [[nodiscard]] Set reachable() const { return reachable_; }
+  [[nodiscard]] const DecisionDiagram& diagram() const { return diagram_; }
+  [[nodiscard]] StateSet start() const { return start_; }
+  [[nodiscard]] StateSet reachable() const { return reachable_; }
   [[nodiscard]] double size() const { return diagram_.count(reachable_); }
-  Diagram& diagram() { return diagram_; }
+  DecisionDiagram& diagram() { return diagram_; }
   /// For what outlives the state space.
-  [[nodiscard]] std::shared_ptr<const Diagram> shared_diagram() const { return shared_diagram_; }
+  [[nodiscard]] std::shared_ptr<const DecisionDiagram> shared_diagram() const { return shared_diagram_; }
   Explorer& explorer() { return explorer_; }
 
   /// How many states of the unlumped network a set stands for. Exact up to 2^53.
-  [[nodiscard]] double unlumped_count(Set set) const;
+  [[nodiscard]] double unlumped_count(StateSet set) const;
 
   /// The first member of a set, for a message.
-  [[nodiscard]] std::string witness(Set set) const { return network_.describe(diagram_.unrank(set, 0)); }
+  [[nodiscard]] std::string witness(StateSet set) const { return network_.describe(diagram_.unrank(set, 0)); }
 
   /// The network's warnings, and one more if its claim about the reachable set is false.
   std::vector<std::string> warnings();
@@ -68,7 +68,7 @@ class StateSpace {
   const ClosedClasses& closed_classes();
 
   /// A shortest path from the start to `goal`, which must hold a reachable state.
-  Path shortest_path(Set goal);
+  Path shortest_path(StateSet goal);
 
  private:
   ClosedClasses find_closed_classes();
@@ -76,11 +76,11 @@ class StateSpace {
 
   const Network& network_;
   const Resources& resources_;
-  std::shared_ptr<Diagram> shared_diagram_;
-  Diagram& diagram_ = *shared_diagram_;
+  std::shared_ptr<DecisionDiagram> shared_diagram_;
+  DecisionDiagram& diagram_ = *shared_diagram_;
   Explorer explorer_;
-  Set start_ = Set::empty;
-  Set reachable_ = Set::empty;
+  StateSet start_ = StateSet::empty;
+  StateSet reachable_ = StateSet::empty;
   std::optional<ClosedClasses> classes_;
 };
 

@@ -2,12 +2,12 @@
 
 namespace peps {
 
-void Tabulator::operator()(Set set, Expr function, double* values) {
+void Tabulator::operator()(StateSet set, Expr function, double* values) {
   written_ = {};
   fill(set, function, values);
 }
 
-void Tabulator::fill(Set set, Expr function, double* values) {
+void Tabulator::fill(StateSet set, Expr function, double* values) {
   constexpr std::size_t small = 1024;
   const auto size = static_cast<std::size_t>(diagram_.count(set));
   if (pool_.is_constant(function)) {
@@ -20,7 +20,7 @@ void Tabulator::fill(Set set, Expr function, double* values) {
       enumerate(set, function, values);
       flush(function);
     } else {
-      diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+      diagram_.for_each_child(set, [&](int state, const DecisionDiagram::Edge& edge) {
         fill(edge.child, pool_.bind(function, level, state), values + diagram_.offset(edge, state));
       });
     }
@@ -30,7 +30,7 @@ void Tabulator::fill(Set set, Expr function, double* values) {
 }
 
 // Gives a lane to each prefix that settles the function.
-void Tabulator::enumerate(Set set, Expr function, double* values) {
+void Tabulator::enumerate(StateSet set, Expr function, double* values) {
   const int level = diagram_.level(set);
   if (level > pool_[function].last_variable) {
     for (int i = pool_[function].first_variable; i < level; ++i) columns_[i][lanes_.size()] = state_[i];
@@ -38,7 +38,7 @@ void Tabulator::enumerate(Set set, Expr function, double* values) {
     if (lanes_.size() == Lanes().size()) flush(function);
     return;
   }
-  diagram_.for_each_child(set, [&](int state, const Diagram::Edge& edge) {
+  diagram_.for_each_child(set, [&](int state, const DecisionDiagram::Edge& edge) {
     state_[level] = state;
     enumerate(edge.child, function, values + diagram_.offset(edge, state));
   });

@@ -12,18 +12,18 @@ namespace peps {
 /// Evaluates once for each distinct pair of a node and what a prefix leaves of the expression, and copies the rest.
 class Tabulator {
  public:
-  Tabulator(const Diagram& diagram, Expressions& pool, const Resources& resources)
+  Tabulator(const DecisionDiagram& diagram, Expressions& pool, const Resources& resources)
       : diagram_(diagram), pool_(pool), resources_(resources), columns_(diagram.levels()), state_(diagram.levels()) {}
 
   /// Writes the value in each member of `set`, in order.
-  void operator()(Set set, Expr function, double* values);
+  void operator()(StateSet set, Expr function, double* values);
 
  private:
-  void fill(Set set, Expr function, double* values);
-  void enumerate(Set set, Expr function, double* values);
+  void fill(StateSet set, Expr function, double* values);
+  void enumerate(StateSet set, Expr function, double* values);
   void flush(Expr function);
 
-  const Diagram& diagram_;
+  const DecisionDiagram& diagram_;
   Expressions& pool_;
   const Resources& resources_;
   Evaluator<Lanes> evaluate_{pool_};

@@ -39,13 +39,14 @@ Steps Transitions::advance(Term term, int level, int state) {
   });
 }
 
-bool Transitions::completes(Term term, const Diagram& diagram, Set set, const std::function<void()>& tick) {
+bool Transitions::completes(Term term, const DecisionDiagram& diagram, StateSet set,
+                            const std::function<void()>& tick) {
   if (is_final(term)) return true;
   return completes_.get({word(term), word(set)}, [&] {
     tick();
     const int level = diagram.level(set);
     bool found = false;
-    diagram.for_each_child(set, support(term, level), [&](int state, const Diagram::Edge& edge) {
+    diagram.for_each_child(set, support(term, level), [&](int state, const DecisionDiagram::Edge& edge) {
       found = found || std::ranges::any_of(advance(term, level, state), [&](const Step& step) {
                 return completes(step.next, diagram, edge.child, tick);
               });

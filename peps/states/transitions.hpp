@@ -76,7 +76,7 @@ class Transitions {
 
   /// Whether `term` goes on to a whole move from some member of `set`. Every call must give the same diagram.
   /// Calls `tick` for each step of new work.
-  bool completes(Term term, const Diagram& diagram, Set set, const std::function<void()>& tick);
+  bool completes(Term term, const DecisionDiagram& diagram, StateSet set, const std::function<void()>& tick);
 
   /// Whether any step so far led to `Term::faulty`.
   [[nodiscard]] bool saw_fault() const { return saw_fault_; }

@@ -11,11 +11,11 @@ void bind_scenarios(py::module_& module) {
       .def_readonly("cdf", &Forecast::cdf)
       .def("summary", py::overload_cast<const Forecast&>(&summary))
       .def("trace", [](const Forecast& found) { return py::bytes(paje_trace(found)); })
-      .def("stints", [](const Forecast& found) {
-        std::vector<std::tuple<int, int, double, double>> stints;
+      .def("executions", [](const Forecast& found) {
+        std::vector<std::tuple<int, int, double, double>> executions;
         for (const auto& [job, processor, start, finish] : found.run)
-          stints.emplace_back(job + 1, processor + 1, start, finish);
-        return stints;
+          executions.emplace_back(job + 1, processor + 1, start, finish);
+        return executions;
       });
 
   py::class_<Source>(module, "Scenario")

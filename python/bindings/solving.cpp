@@ -67,9 +67,9 @@ void bind_solutions(py::module_& module) {
       .def_readonly("distribution", &Solution::distribution)
       .def_readonly("sampling", &Solution::sampling)
       .def_property_readonly("error_title", [](const Solution& solution) { return error_title(solution.results); })
-      .def_property_readonly("methods", [](const Solution& solution) { return solution.effort.methods; })
-      .def_property_readonly("sweeps", [](const Solution& solution) { return solution.effort.sweeps; })
-      .def_property_readonly("seconds", [](const Solution& solution) { return solution.effort.seconds; })
+      .def_property_readonly("methods", [](const Solution& solution) { return solution.statistics.methods; })
+      .def_property_readonly("sweeps", [](const Solution& solution) { return solution.statistics.sweeps; })
+      .def_property_readonly("seconds", [](const Solution& solution) { return solution.statistics.seconds; })
       .def("results",
            [](const Solution& solution) {
              using Slopes = std::map<std::string, std::pair<double, double>>;
@@ -85,7 +85,7 @@ void bind_solutions(py::module_& module) {
       .def("convergence",
            [](const Solution& solution) {
              std::vector<std::tuple<long, double, bool>> samples;
-             for (const auto& [sweeps, residual, is_proof] : solution.effort.convergence)
+             for (const auto& [sweeps, residual, is_proof] : solution.statistics.convergence)
                samples.emplace_back(sweeps, residual, is_proof);
              return samples;
            })

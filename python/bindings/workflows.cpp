@@ -66,7 +66,7 @@ void bind_workflows(py::module_& module) {
           "names",
           [](const Makespan& found, const Workflow& workflow) {
             Json names = Json::array();
-            for (const Stint& stint : found.plan) names.push_back(workflow.tasks[stint.task].name);
+            for (const TaskExecution& execution : found.plan) names.push_back(workflow.tasks[execution.task].name);
             return json_line(names);
           },
           "workflow"_a)

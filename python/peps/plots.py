@@ -108,11 +108,11 @@ def mark_times(times: dict[str, float], ax: Axes) -> Axes:
     return ax
 
 
-def draw_stints(stints: pd.DataFrame, ax: Axes, **style: Any) -> PolyCollection:
+def draw_executions(executions: pd.DataFrame, ax: Axes, **style: Any) -> PolyCollection:
     from matplotlib.collections import PolyCollection
     from matplotlib.ticker import MaxNLocator
 
-    spans = zip(stints["start"], stints["finish"], stints["processor"], strict=True)
+    spans = zip(executions["start"], executions["finish"], executions["processor"], strict=True)
     bars = PolyCollection([[(a, y - 0.3), (b, y - 0.3), (b, y + 0.3), (a, y + 0.3)] for a, b, y in spans], **style)
     ax.add_collection(bars)
     ax.autoscale_view()
@@ -122,9 +122,9 @@ def draw_stints(stints: pd.DataFrame, ax: Axes, **style: Any) -> PolyCollection:
     return bars
 
 
-def plot_run(stints: pd.DataFrame, ax: Axes | None) -> Axes:
+def plot_run(executions: pd.DataFrame, ax: Axes | None) -> Axes:
     ax = axes(ax)
-    draw_stints(stints, ax, array=stints["job"] % 20, cmap="tab20", clim=(0, 19))
+    draw_executions(executions, ax, array=executions["job"] % 20, cmap="tab20", clim=(0, 19))
     return ax
 
 
@@ -133,7 +133,7 @@ def plot_gantt(tasks: pd.DataFrame, ax: Axes | None) -> Axes:
 
     ax = axes(ax)
     pale = LinearSegmentedColormap.from_list("pale", ["seashell", "darkorange"])  # So that black names show on it.
-    bars = draw_stints(
+    bars = draw_executions(
         tasks, ax, array=tasks["criticality"].fillna(0), cmap=pale, clim=(0, 1), edgecolor="0.4", linewidth=0.4
     )
     ax.figure.colorbar(bars, ax=ax, label="criticality")

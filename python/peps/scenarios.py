@@ -38,7 +38,7 @@ class Forecast(Law):
         """A row for each stretch of work on each processor."""
         import pandas as pd
 
-        return pd.DataFrame(self._first().stints(), columns=["job", "processor", "start", "finish"])
+        return pd.DataFrame(self._first().executions(), columns=["job", "processor", "start", "finish"])
 
     def trace(self, path: str | os.PathLike[str]) -> None:
         """Writes the first run as a Paje trace."""

@@ -34,7 +34,7 @@ Start::Start(const Network& network, const Resources& resources) : first_(networ
     first_ = std::move(*named);
     return;
   }
-  diagram_ = std::make_unique<Diagram>(network);
+  diagram_ = std::make_unique<DecisionDiagram>(network);
   states_ = Explorer(network, *diagram_, resources, infinity).start(network);
   first_ = diagram_->unrank(states_, 0);
   if (diagram_->count(states_) == 1) diagram_.reset();
@@ -43,10 +43,10 @@ Start::Start(const Network& network, const Resources& resources) : first_(networ
 State Start::draw(const std::function<double()>& uniform) const {
   if (is_single()) return first_;
   State state;
-  for (Set node = states_; node != Set::unit;) {
-    const std::span<const Diagram::Edge> edges = diagram_->edges(node);
-    const Diagram::Edge& edge =
-        *--std::ranges::upper_bound(edges, uniform() * diagram_->count(node), {}, &Diagram::Edge::offset);
+  for (StateSet node = states_; node != StateSet::unit;) {
+    const std::span<const DecisionDiagram::Edge> edges = diagram_->edges(node);
+    const DecisionDiagram::Edge& edge =
+        *--std::ranges::upper_bound(edges, uniform() * diagram_->count(node), {}, &DecisionDiagram::Edge::offset);
     state.push_back(edge.states.first + static_cast<int>(uniform() * edge.states.size()));
     node = edge.child;
   }

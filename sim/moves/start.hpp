@@ -21,8 +21,8 @@ class Start {
 
  private:
   State first_;
-  std::unique_ptr<Diagram> diagram_;
-  Set states_ = Set::empty;
+  std::unique_ptr<DecisionDiagram> diagram_;
+  StateSet states_ = StateSet::empty;
 };
 
 }  // namespace peps

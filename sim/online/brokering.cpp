@@ -25,11 +25,11 @@ struct Federation {
 
 class Broker {
  public:
-  Broker(const Federation& grid, Kernel& kernel)
+  Broker(const Federation& grid, EventLoop& loop)
       : grid_(grid),
-        kernel_(kernel),
-        gaps_(kernel.variates(grid.arrivals.gap.shape)),
-        works_(kernel.variates(grid.work.shape)),
+        loop_(loop),
+        gaps_(loop.variates(grid.arrivals.gap.shape)),
+        works_(loop.variates(grid.work.shape)),
         queues_(grid.sites.size()),
         idle_(grid.sites.size()),
         running_(grid.processors) {
@@ -42,17 +42,17 @@ class Broker {
   void play() {
     const Arrivals& arrivals = grid_.arrivals;
     int next = 0;
-    kernel_.plan(arrivals.gap.mean * gaps_.next(), arrival, 0);
-    while (kernel_.record.main.count < arrivals.measured) {
-      const Kernel::Event event = kernel_.next();
+    loop_.plan(arrivals.gap.mean * gaps_.next(), arrival, 0);
+    while (loop_.record.main.count < arrivals.measured) {
+      const EventLoop::Event event = loop_.next();
       if (event.kind() == ending) {
         end(event.subject);
         continue;
       }
-      submit({kernel_.now(), next++}, choose());
-      kernel_.plan(kernel_.now() + arrivals.gap.mean * gaps_.next(), arrival, 0);
+      submit({loop_.now(), next++}, choose());
+      loop_.plan(loop_.now() + arrivals.gap.mean * gaps_.next(), arrival, 0);
     }
-    kernel_.record.figures = {attempts_ / arrivals.measured, busy_ / kernel_.now() / grid_.processors};
+    loop_.record.figures = {attempts_ / arrivals.measured, busy_ / loop_.now() / grid_.processors};
   }
 
  private:
@@ -69,7 +69,7 @@ class Broker {
   };
 
   std::size_t choose() {
-    const double position = kernel_.choices().uniform();
+    const double position = loop_.choices().uniform();
     return std::ranges::upper_bound(grid_.sites.begin(), grid_.sites.end() - 1, position, {}, &Site::share_so_far) -
            grid_.sites.begin();
   }
@@ -84,14 +84,14 @@ class Broker {
   }
 
   void start(Job job, std::size_t site, int processor) {
-    running_[processor] = {job, site, kernel_.now()};
-    kernel_.plan(kernel_.now() + grid_.work.mean * works_.next() / grid_.sites[site].speed, ending, processor);
+    running_[processor] = {job, site, loop_.now()};
+    loop_.plan(loop_.now() + grid_.work.mean * works_.next() / grid_.sites[site].speed, ending, processor);
   }
 
   void end(int processor) {
     const auto [job, site, started] = running_[processor];
-    kernel_.trace(job.number, processor, started, kernel_.now());
-    busy_ += kernel_.now() - started;
+    loop_.trace(job.number, processor, started, loop_.now());
+    busy_ += loop_.now() - started;
     if (queues_[site].empty()) {
       idle_[site].push_back(processor);
     } else {
@@ -100,15 +100,15 @@ class Broker {
     }
     const bool is_measured = job.number >= grid_.arrivals.first && job.number < grid_.arrivals.end();
     attempts_ += is_measured ? 1 : 0;
-    if (kernel_.choices().uniform() < grid_.sites[site].failure) {
+    if (loop_.choices().uniform() < grid_.sites[site].failure) {
       submit(job, grid_.returns_to_broker ? choose() : site);
     } else if (is_measured) {
-      kernel_.respond(kernel_.now() - job.since, job.number - grid_.arrivals.first, grid_.arrivals.measured);
+      loop_.respond(loop_.now() - job.since, job.number - grid_.arrivals.first, grid_.arrivals.measured);
     }
   }
 
   const Federation& grid_;
-  Kernel& kernel_;
+  EventLoop& loop_;
   Variates& gaps_;
   Variates& works_;
   std::vector<std::deque<Job>> queues_;
@@ -144,7 +144,7 @@ Policy brokering(const Settings& settings, const SampleOptions& /*options*/) {
     grid.arrivals.require_stable(demand, grid.returns_to_broker ? "every site" : fmt::format("site {}", number++));
   }
   return {
-      Policy::Load::stream, true, {"attempts", "utilisation"}, [grid](Kernel& kernel) { Broker(grid, kernel).play(); }};
+      Policy::Load::stream, true, {"attempts", "utilisation"}, [grid](EventLoop& loop) { Broker(grid, loop).play(); }};
 }
 
 }  // namespace peps

@@ -11,7 +11,7 @@
 namespace peps {
 
 /// One run.
-class Kernel {
+class EventLoop {
  public:
   struct Event {
     double time;
@@ -29,11 +29,11 @@ class Kernel {
     Observations main;               ///< The makespan, or the response times.
     std::array<double, 2> halves{};  ///< The mean response times of the earlier and the later jobs.
     std::vector<double> figures;     ///< The policy's own.
-    std::vector<Stint> stints;
+    std::vector<TaskExecution> executions;
   };
 
   /// Of its response times, it keeps about `most_kept`.
-  Kernel(std::uint64_t seed, std::uint64_t number, const Pulse& pulse, bool traces, double most_kept)
+  EventLoop(std::uint64_t seed, std::uint64_t number, const Pulse& pulse, bool traces, double most_kept)
       : seed_(seed),
         number_(number),
         pulse_(pulse),
@@ -81,10 +81,10 @@ class Kernel {
   /// With a processor of -1, the job takes `width` of whichever are free.
   void trace(int job, int processor, double start, double finish, int width = 1) {
     if (!traces_) return;
-    constexpr double bytes_per_stint = 256;  // With its lines in a trace.
-    pulse_.resources().require(bytes_per_stint * static_cast<double>(record.stints.size() + width), "the trace",
+    constexpr double bytes_per_execution = 256;  // With its lines in a trace.
+    pulse_.resources().require(bytes_per_execution * static_cast<double>(record.executions.size() + width), "the trace",
                                "give it fewer jobs");
-    record.stints.insert(record.stints.end(), width, {job, processor, start, finish});
+    record.executions.insert(record.executions.end(), width, {job, processor, start, finish});
   }
 
   void finish(double makespan) { record.main = {1, makespan, {makespan}}; }

@@ -53,14 +53,14 @@ struct Ensemble {
 // Post-processing takes one processor: those that no group has, and the rest once all main tasks are done.
 class Run {
  public:
-  Run(const Ensemble& ensemble, const Cluster& cluster, Kernel& kernel, Variates& variates)
+  Run(const Ensemble& ensemble, const Cluster& cluster, EventLoop& loop, Variates& variates)
       : ensemble_(ensemble),
         cluster_(cluster),
-        kernel_(kernel),
+        loop_(loop),
         variates_(variates),
         done_(cluster.chains),
         chain_of_(cluster.groups.size()),
-        origin_(kernel.now()) {
+        origin_(loop.now()) {
     int next = cluster.first_processor;
     for (int group = 0; group < std::ssize(cluster.groups); ++group) {
       free_.insert(group);
@@ -72,17 +72,17 @@ class Run {
 
   // Clusters are independent, so each is played in turn from wherever the clock stands. Returns its makespan.
   double play() {
-    for (dispatch(); !kernel_.is_idle(); dispatch()) {
-      do take(kernel_.next());
-      while (kernel_.is_due());
+    for (dispatch(); !loop_.is_idle(); dispatch()) {
+      do take(loop_.next());
+      while (loop_.is_due());
     }
-    return kernel_.now() - origin_;
+    return loop_.now() - origin_;
   }
 
  private:
   enum Kind : std::uint8_t { main, post };
 
-  void take(const Kernel::Event& event) {
+  void take(const EventLoop::Event& event) {
     if (event.kind() == post) {
       spare_.push_back(event.subject);
       return;
@@ -96,10 +96,10 @@ class Run {
   }
 
   void start(Kind kind, int subject, int chain, double mean, Range processors) {
-    const double finish = kernel_.now() + mean * variates_.next();
-    kernel_.plan(finish, kind, subject);
+    const double finish = loop_.now() + mean * variates_.next();
+    loop_.plan(finish, kind, subject);
     for (int processor = processors.first; processor <= processors.last; ++processor)
-      kernel_.trace(cluster_.first_chain + chain, processor, kernel_.now() - origin_, finish - origin_);
+      loop_.trace(cluster_.first_chain + chain, processor, loop_.now() - origin_, finish - origin_);
   }
 
   void dispatch() {
@@ -115,7 +115,7 @@ class Run {
 
   const Ensemble& ensemble_;
   const Cluster& cluster_;
-  Kernel& kernel_;
+  EventLoop& loop_;
   Variates& variates_;
   std::vector<int> done_;      // By chain.
   std::vector<int> chain_of_;  // By group.
@@ -135,8 +135,8 @@ void spread_greedily(int chains, const Ensemble& ensemble, std::vector<Cluster>&
   const auto with_more = [&](Cluster cluster, int more) {
     pulse.beat();
     cluster.cut(cluster.chains + more);
-    Kernel kernel(0, 0, pulse, false, 0);
-    return Run(ensemble, cluster, kernel, kernel.variates({})).play();
+    EventLoop loop(0, 0, pulse, false, 0);
+    return Run(ensemble, cluster, loop, loop.variates({})).play();
   };
   while (chains > 0) {
     const auto count = static_cast<int>(clusters.size());
@@ -179,12 +179,12 @@ Policy moldable_chains(const Settings& settings, const SampleOptions& options) {
     policy.plan.push_back(fmt::format("cluster {}: {} chains, on groups of [{}]", policy.plan.size() + 1,
                                       cluster.chains, fmt::join(cluster.groups, ", ")));
   }
-  policy.play = [=](Kernel& kernel) {
-    Variates& variates = kernel.variates(ensemble.durations);
+  policy.play = [=](EventLoop& loop) {
+    Variates& variates = loop.variates(ensemble.durations);
     double makespan = 0;
     for (const Cluster& cluster : clusters)
-      makespan = std::max(makespan, Run(ensemble, cluster, kernel, variates).play());
-    kernel.finish(makespan);
+      makespan = std::max(makespan, Run(ensemble, cluster, loop, variates).play());
+    loop.finish(makespan);
   };
   return policy;
 }

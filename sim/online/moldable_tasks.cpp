@@ -179,17 +179,17 @@ class Shelves {
 };
 
 // In the planned order, each as soon as enough processors are free, which on mean durations is no later than planned.
-double execute(std::span<const Times> tasks, std::span<const Placed> plan, int idle, Kernel& kernel,
+double execute(std::span<const Times> tasks, std::span<const Placed> plan, int idle, EventLoop& loop,
                Variates& variates) {
   for (const Placed& next : plan) {
-    while (idle < next.width) idle += kernel.next().subject;
-    const double finish = kernel.now() + tasks[next.task][next.width - 1] * variates.next();
+    while (idle < next.width) idle += loop.next().subject;
+    const double finish = loop.now() + tasks[next.task][next.width - 1] * variates.next();
     idle -= next.width;
-    kernel.plan(finish, 0, next.width);
-    kernel.trace(next.task, -1, kernel.now(), finish, next.width);
+    loop.plan(finish, 0, next.width);
+    loop.trace(next.task, -1, loop.now(), finish, next.width);
   }
-  while (!kernel.is_idle()) kernel.next();
-  return kernel.now();
+  while (!loop.is_idle()) loop.next();
+  return loop.now();
 }
 
 Times times_of(const Settings& given, int processors) {
@@ -246,13 +246,13 @@ Policy moldable_tasks(const Settings& settings, const SampleOptions& options) {
     (found ? high : low) = guess;
     if (!fits) proved = guess;
     if (!found) continue;
-    Kernel kernel(0, 0, pulse, false, 0);
-    if (const double length = execute(tasks, *found, processors, kernel, kernel.variates({})); length < planned)
+    EventLoop loop(0, 0, pulse, false, 0);
+    if (const double length = execute(tasks, *found, processors, loop, loop.variates({})); length < planned)
       std::tie(plan, planned) = std::pair(std::move(*found), length);
   }
-  return {Policy::Load::batch, durations.base != Shape::Base::none, {"planned", "lower_bound"}, [=](Kernel& kernel) {
-            kernel.finish(execute(tasks, plan, processors, kernel, kernel.variates(durations)));
-            kernel.record.figures = {planned, proved};
+  return {Policy::Load::batch, durations.base != Shape::Base::none, {"planned", "lower_bound"}, [=](EventLoop& loop) {
+            loop.finish(execute(tasks, plan, processors, loop, loop.variates(durations)));
+            loop.record.figures = {planned, proved};
           }};
 }
 

@@ -17,7 +17,7 @@ struct Policy {
   Load load;
   bool is_random;
   std::vector<std::string> figures;
-  std::function<void(Kernel&)> play;  ///< It is called on any thread, and leaves a number for each of the figures.
+  std::function<void(EventLoop&)> play;  ///< It is called on any thread, and leaves a number for each of the figures.
   std::vector<std::string> plan = {};
   std::vector<std::string> warnings = {};
 };

@@ -13,9 +13,9 @@ namespace {
 const std::array<std::string, 5> policy_names{"work-stealing", "batch", "brokering", "chains", "moldable"};
 constexpr std::array readers{work_stealing, batch_queue, brokering, moldable_chains, moldable_tasks};
 
-class Replications {
+class ScenarioRuns {
  public:
-  Replications(const Policy& policy, const SampleOptions& options) : policy_(policy), options_(options) {}
+  ScenarioRuns(const Policy& policy, const SampleOptions& options) : policy_(policy), options_(options) {}
 
   void play_all(Forecast& found) {
     const bool is_batch = policy_.load == Policy::Load::batch;
@@ -28,7 +28,7 @@ class Replications {
       found.solution.results = is_batch ? of_makespans(found) : of_responses(found);
       for (std::size_t i = 0; i < policy_.figures.size(); ++i)
         found.solution.results.push_back(
-            mean_of(policy_.figures[i], [&](const Kernel::Record& record) { return record.figures.at(i); }));
+            mean_of(policy_.figures[i], [&](const EventLoop::Record& record) { return record.figures.at(i); }));
       const std::optional<std::uint64_t> more = more_samples(total, found.solution.results, options_);
       if (!more) break;
       total = *more;
@@ -38,23 +38,24 @@ class Replications {
   }
 
   void play_first(Forecast& found) const {
-    Kernel kernel(options_.seed, 0, pulse_, true, 0);
-    policy_.play(kernel);
-    found.run = std::move(kernel.record.stints);
-    std::ranges::stable_sort(found.run, {}, [](const Stint& stint) { return std::pair(stint.start, stint.finish); });
+    EventLoop loop(options_.seed, 0, pulse_, true, 0);
+    policy_.play(loop);
+    found.run = std::move(loop.record.executions);
+    std::ranges::stable_sort(
+        found.run, {}, [](const TaskExecution& execution) { return std::pair(execution.start, execution.finish); });
     seat(found.run);
   }
 
  private:
   void extend(std::uint64_t total) {
     const double kept = policy_.load == Policy::Load::batch || !policy_.is_random ? 1 : most_kept_;
-    options_.resources.require(static_cast<double>(total) * (sizeof(Kernel::Record) + 64 + 24 * kept), "the runs");
+    options_.resources.require(static_cast<double>(total) * (sizeof(EventLoop::Record) + 64 + 24 * kept), "the runs");
     const std::uint64_t first = records_.size();
     records_.resize(total);
     pulse_.for_each_run(first, total, 1, total, [&](std::uint64_t number, std::uint64_t) {
-      Kernel kernel(options_.seed, number, pulse_, false, most_kept_);
-      policy_.play(kernel);
-      records_[number] = std::move(kernel.record);
+      EventLoop loop(options_.seed, number, pulse_, false, most_kept_);
+      policy_.play(loop);
+      records_[number] = std::move(loop.record);
     });
   }
 
@@ -62,7 +63,7 @@ class Replications {
   template <class Read>
   [[nodiscard]] std::vector<double> column(const Read& read) const {
     std::vector<double> values;
-    for (const Kernel::Record& record : records_) values.push_back(read(record));
+    for (const EventLoop::Record& record : records_) values.push_back(read(record));
     values.resize(std::max<std::size_t>(values.size(), 2), values[0]);
     return values;
   }
@@ -76,8 +77,9 @@ class Replications {
 
   // Packing can saturate a system below a load of 1. Its responses then grow with time.
   void require_level() const {
-    const Result earlier = mean_of("", [](const Kernel::Record& record) { return record.halves[0]; });
-    const Result growth = mean_of("", [](const Kernel::Record& record) { return record.halves[1] - record.halves[0]; });
+    const Result earlier = mean_of("", [](const EventLoop::Record& record) { return record.halves[0]; });
+    const Result growth =
+        mean_of("", [](const EventLoop::Record& record) { return record.halves[1] - record.halves[0]; });
     if (growth.value <= 1.5 * growth.error || growth.value <= 0.1 * earlier.value) return;
     throw Unstable(fmt::format("the system is unstable, or has not settled: the mean response grows from {:.4g} in the "
                                "first half of a run to {:.4g} in the second",
@@ -86,7 +88,7 @@ class Replications {
   }
 
   std::vector<Result> of_makespans(Forecast& found) const {
-    const std::vector<double> makespans = column([](const Kernel::Record& record) { return record.main.total; });
+    const std::vector<double> makespans = column([](const EventLoop::Record& record) { return record.main.total; });
     const Values values(makespans, !policy_.is_random);
     found.cdf = values.cdf();
     return values.summary("makespan");
@@ -95,7 +97,7 @@ class Replications {
   std::vector<Result> of_responses(Forecast& found) const {
     std::vector<Observations> runs;
     std::vector<double> all;
-    for (const Kernel::Record& record : records_) {
+    for (const EventLoop::Record& record : records_) {
       runs.push_back(record.main);
       all.insert(all.end(), record.main.kept.begin(), record.main.kept.end());
     }
@@ -103,7 +105,7 @@ class Replications {
     const Values values(all, true);
     found.cdf = values.cdf();
     std::vector<Result> results{
-        mean_of("response", [](const Kernel::Record& record) { return record.main.total / record.main.count; })};
+        mean_of("response", [](const EventLoop::Record& record) { return record.main.total / record.main.count; })};
     for (const auto& [name, level] : percentiles) {
       Result& result = results.emplace_back(values.quantile(name, level));
       if (!policy_.is_random) continue;
@@ -121,7 +123,7 @@ class Replications {
   const SampleOptions& options_;
   Pulse pulse_{options_.resources, "simulating"};
   double most_kept_ = 0;
-  std::vector<Kernel::Record> records_;
+  std::vector<EventLoop::Record> records_;
 };
 
 template <class Play>
@@ -133,11 +135,11 @@ Forecast played(const Source& scenario, const Parameters& parameters, const Samp
   const std::size_t chosen = settings.choice("policy", policy_names);
   Forecast found{policy_names[chosen], {.states = undefined}};
   options.resources.run([&] {
-    const Stopwatch stopwatch(found.solution.effort.seconds);
+    const Stopwatch stopwatch(found.solution.statistics.seconds);
     const Policy policy = readers[chosen](settings, options);
     found.plan = policy.plan;
     found.solution.warnings = policy.warnings;
-    std::invoke(play, Replications(policy, options), found);
+    std::invoke(play, ScenarioRuns(policy, options), found);
   });
   return found;
 }
@@ -145,11 +147,11 @@ Forecast played(const Source& scenario, const Parameters& parameters, const Samp
 }  // namespace
 
 Forecast forecast(const Source& scenario, const Parameters& parameters, const SampleOptions& options) {
-  return played(scenario, parameters, options, &Replications::play_all);
+  return played(scenario, parameters, options, &ScenarioRuns::play_all);
 }
 
 Forecast first_run(const Source& scenario, const Parameters& parameters, const SampleOptions& options) {
-  return played(scenario, parameters, options, &Replications::play_first);
+  return played(scenario, parameters, options, &ScenarioRuns::play_first);
 }
 
 std::string paje_trace(const Forecast& found) {

@@ -15,8 +15,9 @@ struct Forecast {
   Solution solution = {};
   std::vector<std::string> plan = {};               ///< What the policy decided beforehand, in words.
   std::vector<std::pair<double, double>> cdf = {};  ///< Points of the distribution function.
-  /// With `SampleOptions::keep`: the first run. A stint's `task` is its job, counted from 0 and best-effort ones last.
-  std::vector<Stint> run = {};
+  /// With `SampleOptions::keep`: the first run. An execution's `task` is its job, counted from 0 and best-effort ones
+  /// last.
+  std::vector<TaskExecution> run = {};
 
   const Result& operator[](std::string_view name) const { return solution[name]; }
 };

@@ -30,15 +30,15 @@ class Thieves {
  public:
   enum Kind : std::uint8_t { answer, finish, request };
 
-  Thieves(const Pool& pool, Kernel& kernel, Work work)
-      : pool_(pool), kernel_(kernel), work_(std::move(work)), hands_(pool.size()) {
+  Thieves(const Pool& pool, EventLoop& loop, Work work)
+      : pool_(pool), loop_(loop), work_(std::move(work)), hands_(pool.size()) {
     for (int processor = 0; processor < pool.size(); ++processor) hands_[processor].victim = processor;
   }
 
   void play() {
     for (int processor = 0; processor < pool_.size(); ++processor) resume(processor);
     while (!work_.is_done()) {
-      const Kernel::Event event = kernel_.next();
+      const EventLoop::Event event = loop_.next();
       Hand& hand = hands_[event.subject];
       if (event.kind() == request) {
         serve(event.subject);
@@ -51,9 +51,9 @@ class Thieves {
         if (work_.has_spare()) wake();
       }
     }
-    kernel_.finish(kernel_.now());
-    for (const auto& [thief, since] : sleepers_) requests_ += std::ceil((kernel_.now() - since) / (2 * pool_.latency));
-    kernel_.record.figures = {requests_, steals_};
+    loop_.finish(loop_.now());
+    for (const auto& [thief, since] : sleepers_) requests_ += std::ceil((loop_.now() - since) / (2 * pool_.latency));
+    loop_.record.figures = {requests_, steals_};
   }
 
  private:
@@ -63,22 +63,22 @@ class Thieves {
     double sends_until = 0;
   };
 
-  void run_until(int processor, double time) { kernel_.plan(hands_[processor].finish = time, finish, processor); }
+  void run_until(int processor, double time) { loop_.plan(hands_[processor].finish = time, finish, processor); }
 
   // While nothing can be stolen, thieves sleep through the requests that would fail.
   void resume(int processor) {
     if (const std::optional<double> time = work_.start(processor)) {
       run_until(processor, *time);
     } else if (!work_.has_spare()) {
-      sleepers_.emplace_back(processor, kernel_.now());
+      sleepers_.emplace_back(processor, loop_.now());
     } else if (pool_.size() > 1) {
-      ask(processor, kernel_.now());
+      ask(processor, loop_.now());
     }
   }
 
   void wake() {
     for (const auto& [thief, since] : std::exchange(sleepers_, {})) {
-      const double missed = std::max(0.0, std::ceil((kernel_.now() - since - pool_.latency) / (2 * pool_.latency)));
+      const double missed = std::max(0.0, std::ceil((loop_.now() - since - pool_.latency) / (2 * pool_.latency)));
       requests_ += missed;
       ask(thief, since + missed * 2 * pool_.latency);
     }
@@ -87,7 +87,7 @@ class Thieves {
   void ask(int thief, double time) {
     int& victim = hands_[thief].victim;
     const auto other_than = [&](int first, int last, int skipped, int width) {
-      const int drawn = first + static_cast<int>(kernel_.choices().below(last - first - width));
+      const int drawn = first + static_cast<int>(loop_.choices().below(last - first - width));
       return drawn < skipped ? drawn : drawn + width;
     };
     const int home = thief / pool_.cluster_size * pool_.cluster_size;
@@ -97,27 +97,27 @@ class Thieves {
     } else if (pool_.victims == Victims::random || neighbours == 1 || neighbours == pool_.size()) {
       victim = other_than(0, pool_.size(), thief, 1);
     } else {
-      victim = kernel_.choices().uniform() < pool_.local_share ? other_than(home, home + neighbours, thief, 1)
-                                                               : other_than(0, pool_.size(), home, neighbours);
+      victim = loop_.choices().uniform() < pool_.local_share ? other_than(home, home + neighbours, thief, 1)
+                                                             : other_than(0, pool_.size(), home, neighbours);
     }
     ++requests_;
-    kernel_.plan(std::max(kernel_.now(), time + pool_.between(thief, victim)), request, thief);
+    loop_.plan(std::max(loop_.now(), time + pool_.between(thief, victim)), request, thief);
   }
 
   void serve(int thief) {
     const int victim = hands_[thief].victim;
     Hand& hand = hands_[victim];
     const double way = pool_.between(thief, victim);
-    if (double time = hand.finish; hand.sends_until <= kernel_.now() && work_.steal(victim, thief, way, time)) {
+    if (double time = hand.finish; hand.sends_until <= loop_.now() && work_.steal(victim, thief, way, time)) {
       ++steals_;
-      hand.sends_until = kernel_.now() + way;
+      hand.sends_until = loop_.now() + way;
       if (time != hand.finish) run_until(victim, time);
     }
-    kernel_.plan(std::max(kernel_.now() + way, std::nextafter(kernel_.now(), infinity)), answer, thief);
+    loop_.plan(std::max(loop_.now() + way, std::nextafter(loop_.now(), infinity)), answer, thief);
   }
 
   const Pool& pool_;
-  Kernel& kernel_;
+  EventLoop& loop_;
   Work work_;
   std::vector<Hand> hands_;
   std::vector<std::pair<int, double>> sleepers_;
@@ -128,39 +128,39 @@ class Thieves {
 // Equal grains, all on the first processor. A thief takes half of those that its victim has not begun.
 class Divisible {
  public:
-  Divisible(const Pool& pool, Kernel& kernel, double work, double grain)
-      : pool_(pool), kernel_(kernel), grain_(grain), held_(pool.size()), since_(pool.size()), ends_(pool.size()) {
+  Divisible(const Pool& pool, EventLoop& loop, double work, double grain)
+      : pool_(pool), loop_(loop), grain_(grain), held_(pool.size()), since_(pool.size()), ends_(pool.size()) {
     held_[0] = work;
   }
 
   [[nodiscard]] bool is_done() const { return pieces_ == 0; }
   // Once no piece has two grains left, none ever will. Looking costs as much as a round of requests, so it is rare.
   bool has_spare() {
-    if (!has_spare_ || kernel_.now() < next_look_) return has_spare_;
-    next_look_ = kernel_.now() + 64 * pool_.latency;
+    if (!has_spare_ || loop_.now() < next_look_) return has_spare_;
+    next_look_ = loop_.now() + 64 * pool_.latency;
     for (int i = 0; i < pool_.size(); ++i) {
-      if (held_[i] > 0 || (ends_[i] - kernel_.now()) * pool_.platform.processors[i].speed >= 2 * grain_) return true;
+      if (held_[i] > 0 || (ends_[i] - loop_.now()) * pool_.platform.processors[i].speed >= 2 * grain_) return true;
     }
     return has_spare_ = false;
   }
 
   std::optional<double> start(int processor) {
-    since_[processor] = kernel_.now();
+    since_[processor] = loop_.now();
     if (held_[processor] == 0) return std::nullopt;
     return ends_[processor] =
-               kernel_.now() + std::exchange(held_[processor], 0) / pool_.platform.processors[processor].speed;
+               loop_.now() + std::exchange(held_[processor], 0) / pool_.platform.processors[processor].speed;
   }
 
   void finish(int processor) {
     --pieces_;
-    kernel_.trace(0, processor, since_[processor], kernel_.now());
+    loop_.trace(0, processor, since_[processor], loop_.now());
   }
 
   // A victim keeps what it would finish sooner than send.
   bool steal(int victim, int thief, double way, double& finish) {
     const double speed = pool_.platform.processors[victim].speed;
-    const double loot = std::floor((finish - kernel_.now()) * speed / grain_ / 2) * grain_;
-    if (finish == infinity || finish - kernel_.now() < way || loot <= 0) return false;
+    const double loot = std::floor((finish - loop_.now()) * speed / grain_ / 2) * grain_;
+    if (finish == infinity || finish - loop_.now() < way || loot <= 0) return false;
     ends_[victim] = finish -= loot / speed;
     held_[thief] = loot;
     ++pieces_;
@@ -169,7 +169,7 @@ class Divisible {
 
  private:
   const Pool& pool_;
-  Kernel& kernel_;
+  EventLoop& loop_;
   double grain_;
   std::vector<double> held_;  // On its way to each.
   std::vector<double> since_;
@@ -182,14 +182,14 @@ class Divisible {
 // A processor runs the newest of the tasks that it has made ready, and a thief takes the oldest.
 class Tasks {
  public:
-  Tasks(const Problem& problem, Kernel& kernel, const DrawPlan& plan, std::span<const SampleRow> rows)
+  Tasks(const SchedulingProblem& problem, EventLoop& loop, const DrawPlan& plan, std::span<const SampleRow> rows)
       : problem_(problem),
-        kernel_(kernel),
+        loop_(loop),
         plan_(plan),
         rows_(rows),
         ready_(problem.processors()),
         held_(problem.processors(), -1),
-        stints_(problem.tasks()),
+        executions_(problem.tasks()),
         left_(problem.tasks()) {
     for (int task = 0; task < problem.tasks(); ++task) {
       if (waiting_.emplace_back(problem.parents(task).size()) == 0) release(task, 0);
@@ -207,20 +207,20 @@ class Tasks {
       ready_[processor].pop_back();
       --spare_;
     }
-    double time = kernel_.now();
+    double time = loop_.now();
     for (const Dependency& input : problem_.parents(task)) {
-      const Stint& parent = stints_[input.parent];
+      const TaskExecution& parent = executions_[input.parent];
       if (parent.processor != processor) time = std::max(time, parent.finish + problem_.transfer(input));
     }
-    stints_[task] = {task, processor, time, time + problem_.time(task, processor) * rows_[plan_.row_of(task)][0]};
-    return stints_[task].finish;
+    executions_[task] = {task, processor, time, time + problem_.time(task, processor) * rows_[plan_.row_of(task)][0]};
+    return executions_[task].finish;
   }
 
   void finish(int processor) {
-    const Stint& stint = stints_[std::exchange(held_[processor], -1)];
-    kernel_.trace(stint.task, processor, stint.start, stint.finish);
+    const TaskExecution& execution = executions_[std::exchange(held_[processor], -1)];
+    loop_.trace(execution.task, processor, execution.start, execution.finish);
     --left_;
-    for (const Dependency& next : problem_.children(stint.task)) {
+    for (const Dependency& next : problem_.children(execution.task)) {
       if (--waiting_[next.child] == 0) release(next.child, processor);
     }
   }
@@ -239,13 +239,13 @@ class Tasks {
     ++spare_;
   }
 
-  const Problem& problem_;
-  Kernel& kernel_;
+  const SchedulingProblem& problem_;
+  EventLoop& loop_;
   const DrawPlan& plan_;
   std::span<const SampleRow> rows_;
   std::vector<std::deque<int>> ready_;
   std::vector<int> held_;  // What each runs, or is being sent.
-  std::vector<Stint> stints_;
+  std::vector<TaskExecution> executions_;
   std::vector<std::size_t> waiting_;
   int left_;
   int spare_ = 0;
@@ -256,7 +256,7 @@ struct Graph {
       : workflow(std::move(read)), problem(workflow, options), plan(problem) {}
 
   Workflow workflow;
-  Problem problem;
+  SchedulingProblem problem;
   DrawPlan plan;
 };
 
@@ -289,8 +289,8 @@ Policy work_stealing(const Settings& settings, const SampleOptions& options) {
   if (!is_graph) {
     const double work = settings.number("work", Settings::positive);
     const double grain = settings.number("grain", Settings::positive, 1);
-    return {Policy::Load::batch, has_choices, {"requests", "steals"}, [=](Kernel& kernel) {
-              Thieves(pool, kernel, Divisible(pool, kernel, work, grain)).play();
+    return {Policy::Load::batch, has_choices, {"requests", "steals"}, [=](EventLoop& loop) {
+              Thieves(pool, loop, Divisible(pool, loop, work, grain)).play();
             }};
   }
   MakespanOptions timing;
@@ -298,12 +298,12 @@ Policy work_stealing(const Settings& settings, const SampleOptions& options) {
   timing.durations = settings.law("durations", Law()).shape;
   timing.sampling = options;
   const auto graph = std::make_shared<const Graph>(load_workflow(settings.path("workflow"), options.resources), timing);
-  const auto play = [=](Kernel& kernel) {
+  const auto play = [=](EventLoop& loop) {
     std::vector<SampleRow> rows(graph->plan.rows());
-    graph->plan.draw(kernel.number(), rows);
-    Thieves(pool, kernel, Tasks(graph->problem, kernel, graph->plan, rows)).play();
-    const std::vector<Stint> central = dynamic_runner(graph->problem, graph->plan)->stints(rows, 0);
-    kernel.record.figures.push_back(std::ranges::max(central, {}, &Stint::finish).finish);
+    graph->plan.draw(loop.number(), rows);
+    Thieves(pool, loop, Tasks(graph->problem, loop, graph->plan, rows)).play();
+    const std::vector<TaskExecution> central = dynamic_runner(graph->problem, graph->plan)->executions(rows, 0);
+    loop.record.figures.push_back(std::ranges::max(central, {}, &TaskExecution::finish).finish);
   };
   return {Policy::Load::batch,
           has_choices || !graph->problem.is_fixed(),

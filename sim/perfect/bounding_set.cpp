@@ -12,8 +12,8 @@ void widen(Box box, std::span<const Range> other) {
 
 }  // namespace
 
-BoundingSet::BoundingSet(const Territory& territory, const Bounding& bounding)
-    : territory_(&territory), bounding_(bounding), width_(territory.box().size()), boxes_(territory.box()) {
+BoundingSet::BoundingSet(const StateInvariants& invariants, const Bounding& bounding)
+    : invariants_(&invariants), bounding_(bounding), width_(invariants.box().size()), boxes_(invariants.box()) {
   if (bounding.most_listed > 0) try_listing(infinity);
   tidy();
 }
@@ -38,20 +38,20 @@ void BoundingSet::try_listing(double volume) {
   volume_tried_ = volume;
   constexpr std::size_t most_ranges = 1U << 19U;
   std::vector<Range> points;
-  is_listed_ = territory_->list(boxes_, std::min(bounding_.most_listed, most_ranges / width_), points);
+  is_listed_ = invariants_->list(boxes_, std::min(bounding_.most_listed, most_ranges / width_), points);
   if (is_listed_) boxes_ = std::move(points);
 }
 
 // Those with the same lower corner become one.
 void BoundingSet::merge_alike() {
   if (count() == 1) {
-    territory_->tighten(boxes_);
+    invariants_->tighten(boxes_);
     return;
   }
   InternTable table;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < count(); ++i) {
-    if (!is_listed_ && !territory_->tighten(box(i))) continue;
+    if (!is_listed_ && !invariants_->tighten(box(i))) continue;
     Hasher hasher;
     for (const Range range : box(i)) hasher.add(range.first);
     const auto equal = [&](std::uint32_t other) {
@@ -69,15 +69,15 @@ void BoundingSet::merge_alike() {
 void BoundingSet::count_customers() {
   spare_.assign(box(0).begin(), box(0).end());
   for (std::size_t i = 1; i < count(); ++i) widen(spare_, box(i));
-  territory_->tighten(spare_);
+  invariants_->tighten(spare_);
   long corner = 0;
-  for (const Conservation& law : territory_->laws()) {
+  for (const Conservation& law : invariants_->laws()) {
     for (const int automaton : law.automata) corner += spare_[automaton].first;
   }
   if (count() > 1 && corner <= corner_) return;
   corner_ = corner;
   boxes_.clear();
-  for (const Conservation& law : territory_->laws()) {
+  for (const Conservation& law : invariants_->laws()) {
     for (const int automaton : law.automata) {
       if (spare_[automaton].size() == 1) continue;
       boxes_.insert(boxes_.end(), spare_.begin(), spare_.end());

@@ -21,7 +21,7 @@ struct Bounding {
 class BoundingSet {
  public:
   /// Its arguments must outlive it.
-  BoundingSet(const Territory& territory, const Bounding& bounding);
+  BoundingSet(const StateInvariants& invariants, const Bounding& bounding);
 
   /// The steps between one tidying of the boxes and the next.
   static std::uint64_t period(const Network& network) { return (network.automata.size() + 15) / 16 * 16; }
@@ -43,7 +43,7 @@ class BoundingSet {
   void count_customers();
   void try_listing(double volume);
 
-  const Territory* territory_;
+  const StateInvariants* invariants_;
   const Bounding& bounding_;
   std::size_t width_;
   std::vector<Range> boxes_;

@@ -21,10 +21,10 @@ class Trial {
  public:
   static constexpr std::size_t pilots = 8;
 
-  Trial(const RandomMaps& maps, const Territory& territory, const Bounding& bounding)
+  Trial(const RandomMaps& maps, const StateInvariants& invariants, const Bounding& bounding)
       : bounding_(bounding),
         maps_(maps),
-        territory_(territory),
+        invariants_(invariants),
         mapper_(maps),
         period_(BoundingSet::period(maps.network())) {}
 
@@ -47,8 +47,8 @@ class Trial {
   }
 
   void advance(std::span<const Expr> functions, const Pulse& pulse) {
-    if (sets_.empty()) sets_ = std::vector(pilots, BoundingSet(territory_, bounding_));
-    is_hopeless_ = !sets_[0].is_usable() || (bounding_.counts_customers && territory_.laws().empty());
+    if (sets_.empty()) sets_ = std::vector(pilots, BoundingSet(invariants_, bounding_));
+    is_hopeless_ = !sets_[0].is_usable() || (bounding_.counts_customers && invariants_.laws().empty());
     if (is_hopeless_) {
       sets_.clear();
       return;
@@ -72,7 +72,7 @@ class Trial {
  private:
   const Bounding& bounding_;
   const RandomMaps& maps_;
-  const Territory& territory_;
+  const StateInvariants& invariants_;
   Mapper mapper_;
   std::uint64_t period_;
   std::vector<BoundingSet> sets_;
@@ -86,11 +86,11 @@ class Trial {
 
 // The trials take turns, so that none costs much more than the best. One that settles only the results is taken if no
 // other coalesces soon, since it may yet stall on a rare sample.
-Course find_course(const RandomMaps& maps, const Territory& territory, std::span<const Expr> functions,
+Course find_course(const RandomMaps& maps, const StateInvariants& invariants, std::span<const Expr> functions,
                    bool needs_state, const Pulse& pulse) {
   constexpr double most_cost = 1e9;
   std::list<Trial> trials;
-  for (const Bounding& bounding : boundings) trials.emplace_back(maps, territory, bounding);
+  for (const Bounding& bounding : boundings) trials.emplace_back(maps, invariants, bounding);
   for (;;) {
     Trial& next = *std::ranges::min_element(trials, {}, &Trial::cost);
     const Trial& quickest = *std::ranges::min_element(trials, {}, &Trial::cost_to_settle);
@@ -100,7 +100,7 @@ Course find_course(const RandomMaps& maps, const Territory& territory, std::span
     if (next.cost() > most_cost) {
       throw LimitError(fmt::format("the trajectories did not coalesce in {} steps{}",
                                    format_count(static_cast<double>(trials.front().steps())),
-                                   territory.space() != nullptr ? "" : "; the model may have several closed classes"),
+                                   invariants.space() != nullptr ? "" : "; the model may have several closed classes"),
                        "'simulate' estimates the long run without that");
     }
     next.advance(functions, pulse);

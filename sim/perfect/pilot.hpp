@@ -14,7 +14,7 @@ struct Course {
 
 /// A sample is settled once `functions` are, or with `needs_state` once it is a single state. Throws `LimitError` if no
 /// bounding set gets there.
-Course find_course(const RandomMaps& maps, const Territory& territory, std::span<const Expr> functions,
+Course find_course(const RandomMaps& maps, const StateInvariants& invariants, std::span<const Expr> functions,
                    bool needs_state, const Pulse& pulse);
 
 }  // namespace peps

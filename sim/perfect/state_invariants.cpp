@@ -9,7 +9,7 @@
 
 namespace peps {
 
-Territory::Territory(const Network& network, std::span<const Move> moves, Resources resources)
+StateInvariants::StateInvariants(const Network& network, std::span<const Move> moves, Resources resources)
     : resources_(std::move(resources)) {
   for (const Automaton& automaton : network.automata) box_.push_back({0, automaton.size - 1});
   for (const ReplicaGroup& group : network.groups) {
@@ -25,7 +25,7 @@ Territory::Territory(const Network& network, std::span<const Move> moves, Resour
   }
 }
 
-void Territory::explore(const Network& network) {
+void StateInvariants::explore(const Network& network) {
   constexpr double most_bytes = 32e6;
   const double memory = std::exchange(resources_.memory, most_bytes);
   try {
@@ -43,11 +43,11 @@ void Territory::explore(const Network& network) {
                      "'solve' and 'simulate' give the long run from the model's own start");
   }
   recurrent_ = classes.cycles.empty() ? classes.deadlocks : classes.cycles[0];
-  const std::vector<std::vector<Set>> nodes = space_->diagram().nodes_by_level(recurrent_);
+  const std::vector<std::vector<StateSet>> nodes = space_->diagram().nodes_by_level(recurrent_);
   for (std::size_t level = 0; level < box_.size(); ++level) {
     box_[level] = {INT_MAX, 0};
-    for (const Set node : nodes[level]) {
-      const std::span<const Diagram::Edge> edges = space_->diagram().edges(node);
+    for (const StateSet node : nodes[level]) {
+      const std::span<const DecisionDiagram::Edge> edges = space_->diagram().edges(node);
       box_[level] = {std::min(box_[level].first, edges.front().states.first),
                      std::max(box_[level].last, edges.back().states.last)};
     }
@@ -55,7 +55,7 @@ void Territory::explore(const Network& network) {
 }
 
 // Automata that hand customers to each other are grouped, and a group is a law if no move changes its sum.
-void Territory::find_laws(const Network& network, std::span<const Move> moves, const State& start) {
+void StateInvariants::find_laws(const Network& network, std::span<const Move> moves, const State& start) {
   const auto change = [](const Part& part) { return part.image(part.from.first) - part.from.first; };
   std::vector<bool> is_counter(start.size());
   for (const ReplicaGroup& group : network.groups)
@@ -88,7 +88,7 @@ void Territory::find_laws(const Network& network, std::span<const Move> moves, c
   }
 }
 
-bool Territory::tighten(Box box) const {
+bool StateInvariants::tighten(Box box) const {
   for (const Conservation& law : laws_) {
     long unplaced = law.total;
     long spare = -law.total;
@@ -106,19 +106,19 @@ bool Territory::tighten(Box box) const {
   return true;
 }
 
-bool Territory::list(std::span<const Range> box, std::size_t most, std::vector<Range>& points) const {
-  if (box.size() > Diagram::max_levels) return false;
+bool StateInvariants::list(std::span<const Range> box, std::size_t most, std::vector<Range>& points) const {
+  if (box.size() > DecisionDiagram::max_levels) return false;
 
   std::vector<Range> point(box.size());
   std::size_t visits = 16 * most * box.size();
-  const auto descend = [&](const auto& self, std::size_t level, Set node) -> bool {
+  const auto descend = [&](const auto& self, std::size_t level, StateSet node) -> bool {
     if (visits-- == 0) return false;
     if (level == box.size()) {
       if (space_ || tighten(point)) points.insert(points.end(), point.begin(), point.end());
       return points.size() <= most * box.size();
     }
-    const Diagram::Edge anywhere{box[level], node};
-    for (const Diagram::Edge& edge : space_ ? space_->diagram().edges(node) : std::span(&anywhere, 1)) {
+    const DecisionDiagram::Edge anywhere{box[level], node};
+    for (const DecisionDiagram::Edge& edge : space_ ? space_->diagram().edges(node) : std::span(&anywhere, 1)) {
       const int last = std::min(edge.states.last, box[level].last);
       for (int state = std::max(edge.states.first, box[level].first); state <= last; ++state) {
         point[level] = {state, state};

@@ -14,11 +14,11 @@ struct Conservation {
   long total = 0;
 };
 
-class Territory {
+class StateInvariants {
  public:
   /// Explores the states if their diagram is small. Throws `LimitError` if there are several closed classes, and
   /// `InputError` for a faulty move. The network must outlive it.
-  Territory(const Network& network, std::span<const Move> moves, Resources resources);
+  StateInvariants(const Network& network, std::span<const Move> moves, Resources resources);
 
   /// Null if the states were too many to explore.
   [[nodiscard]] StateSpace* space() const { return space_.get(); }
@@ -38,7 +38,7 @@ class Territory {
 
   Resources resources_;
   std::unique_ptr<StateSpace> space_;
-  Set recurrent_ = Set::empty;
+  StateSet recurrent_ = StateSet::empty;
   std::vector<Range> box_;
   std::vector<Conservation> laws_;
 };

@@ -124,7 +124,7 @@ std::vector<Result> Tally::estimate(const Network& network, std::span<const std:
 }
 
 void Tally::require_values(const Network& network, std::span<Solution> solutions) const {
-  const Query* const query = warn_of_gaps(network, solutions);
+  const Query* const query = warn_of_undefined_results(network, solutions);
   if (query == nullptr) return;
   throw LimitError(
       query->place,

@@ -35,12 +35,13 @@ std::string definitions() {
 
 }  // namespace
 
-std::string paje_trace(std::vector<Stint> stints, const std::function<std::string(int)>& task_name) {
-  std::ranges::stable_sort(stints, {}, [](const Stint& stint) { return std::pair(stint.start, stint.finish); });
-  seat(stints);
+std::string paje_trace(std::vector<TaskExecution> executions, const std::function<std::string(int)>& task_name) {
+  std::ranges::stable_sort(executions, {},
+                           [](const TaskExecution& execution) { return std::pair(execution.start, execution.finish); });
+  seat(executions);
   std::vector<std::pair<double, std::string>> events;
   std::set<int> processors;
-  for (const auto& [task, processor, start, finish] : stints) {
+  for (const auto& [task, processor, start, finish] : executions) {
     processors.insert(processor);
     events.emplace_back(start, fmt::format("4 {:.9f} T p{} {}\n", start, processor, quoted(task_name(task))));
     events.emplace_back(finish, fmt::format("5 {:.9f} T p{}\n", finish, processor));

@@ -11,6 +11,6 @@ namespace peps {
 
 /// Each processor is a container, whose state is the name of the task that it runs. Stints with no processor are given
 /// the first that is free.
-std::string paje_trace(std::vector<Stint> stints, const std::function<std::string(int)>& task_name);
+std::string paje_trace(std::vector<TaskExecution> executions, const std::function<std::string(int)>& task_name);
 
 }  // namespace peps

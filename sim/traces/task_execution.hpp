@@ -5,14 +5,14 @@
 
 namespace peps {
 
-struct Stint {
+struct TaskExecution {
   int task;
   int processor;
   double start;
   double finish;
 };
 
-/// Gives each stint with no processor the first that is free. They must be in order of their starts.
-void seat(std::span<Stint> stints);
+/// Gives each execution with no processor the first that is free. They must be in order of their starts.
+void seat(std::span<TaskExecution> executions);
 
 }  // namespace peps

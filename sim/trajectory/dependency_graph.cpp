@@ -9,15 +9,18 @@
 namespace peps {
 namespace {
 
-using Kind = Wiring::Kind;
+using Kind = DependencyGraph::Kind;
 using Gates = std::vector<std::uint32_t>;
 
 class Builder {
  public:
-  explicit Builder(Wiring& wiring)
-      : wiring_(wiring), pool_(wiring.network.expressions), evaluate_(pool_), known_(pool_.size(), unknown) {}
+  explicit Builder(DependencyGraph& dependency_graph)
+      : dependency_graph_(dependency_graph),
+        pool_(dependency_graph.network.expressions),
+        evaluate_(pool_),
+        known_(pool_.size(), unknown) {}
 
-  Wiring::Output output(Expr e) {
+  DependencyGraph::Output output(Expr e) {
     const Product product = regrouped(e);
     const Gates factors = merged(Op::multiply, product.factors);
     return {factors.empty()       ? constant(1)
@@ -34,24 +37,24 @@ class Builder {
     Gates factors = {};
   };
 
-  [[nodiscard]] bool is(Kind kind, std::uint32_t gate) const { return wiring_.gates[gate].kind == kind; }
+  [[nodiscard]] bool is(Kind kind, std::uint32_t gate) const { return dependency_graph_.gates[gate].kind == kind; }
   [[nodiscard]] double entry(std::uint32_t gate, int state = 0) const {
-    return wiring_.tables[wiring_.gates[gate].first + state];
+    return dependency_graph_.tables[dependency_graph_.gates[gate].first + state];
   }
 
   [[nodiscard]] bool has_room_for(int automaton) const {
-    return wiring_.network.automata[automaton].size <= 1 << 15 && tabulated_ < 1U << 23U;
+    return dependency_graph_.network.automata[automaton].size <= 1 << 15 && tabulated_ < 1U << 23U;
   }
 
-  std::uint32_t add(const Wiring::Gate& gate) {
-    wiring_.gates.push_back(gate);
-    return static_cast<std::uint32_t>(wiring_.gates.size() - 1);
+  std::uint32_t add(const DependencyGraph::Gate& gate) {
+    dependency_graph_.gates.push_back(gate);
+    return static_cast<std::uint32_t>(dependency_graph_.gates.size() - 1);
   }
 
   std::uint32_t stored(int automaton, std::span<const double> values) {
-    const auto [place, is_new] =
-        places_.try_emplace({reinterpret_cast<const char*>(values.data()), values.size_bytes()}, wiring_.tables.size());
-    if (is_new) wiring_.tables.insert(wiring_.tables.end(), values.begin(), values.end());
+    const auto [place, is_new] = places_.try_emplace(
+        {reinterpret_cast<const char*>(values.data()), values.size_bytes()}, dependency_graph_.tables.size());
+    if (is_new) dependency_graph_.tables.insert(dependency_graph_.tables.end(), values.begin(), values.end());
     const auto [gate, is_first] = tables_.try_emplace({automaton, place->second});
     if (is_first)
       gate->second =
@@ -63,7 +66,7 @@ class Builder {
 
   template <class ValueAt>
   std::uint32_t table(int automaton, const ValueAt& value_at) {
-    std::vector<double> values(wiring_.network.automata[automaton].size);
+    std::vector<double> values(dependency_graph_.network.automata[automaton].size);
     for (int state = 0; state < std::ssize(values); ++state) values[state] = value_at(state);
     tabulated_ += values.size();
     return std::ranges::count(values, values[0]) == std::ssize(values) ? constant(values[0])
@@ -71,11 +74,11 @@ class Builder {
   }
 
   std::uint32_t join(Kind kind, Op op, const Gates& inputs) {
-    Wiring::Gate gate{kind, op, 1, static_cast<std::uint32_t>(wiring_.inputs.size()),
-                      static_cast<std::uint32_t>(inputs.size())};
+    DependencyGraph::Gate gate{kind, op, 1, static_cast<std::uint32_t>(dependency_graph_.inputs.size()),
+                               static_cast<std::uint32_t>(inputs.size())};
     for (const std::uint32_t input : inputs)
-      gate.depth = std::max<std::uint16_t>(gate.depth, wiring_.gates[input].depth + 1);
-    wiring_.inputs.insert(wiring_.inputs.end(), inputs.begin(), inputs.end());
+      gate.depth = std::max<std::uint16_t>(gate.depth, dependency_graph_.gates[input].depth + 1);
+    dependency_graph_.inputs.insert(dependency_graph_.inputs.end(), inputs.begin(), inputs.end());
     return add(gate);
   }
 
@@ -84,7 +87,7 @@ class Builder {
     Gates kept;
     std::map<int, std::size_t> positions;
     for (const std::uint32_t gate : operands) {
-      const int automaton = wiring_.gates[gate].automaton;
+      const int automaton = dependency_graph_.gates[gate].automaton;
       const std::size_t at = is(Kind::table, gate) && has_room_for(automaton)
                                  ? positions.try_emplace(automaton, kept.size()).first->second
                                  : kept.size();
@@ -101,9 +104,9 @@ class Builder {
   std::uint32_t sum(const Gates& operands) {
     Gates terms;
     for (const std::uint32_t operand : operands) {
-      const Wiring::Gate& gate = wiring_.gates[operand];
+      const DependencyGraph::Gate& gate = dependency_graph_.gates[operand];
       const bool opens = gate.kind == Kind::sum && gate.inputs <= 32;
-      const std::uint32_t* first = opens ? &wiring_.inputs[gate.first] : &operand;
+      const std::uint32_t* first = opens ? &dependency_graph_.inputs[gate.first] : &operand;
       terms.insert(terms.end(), first, first + (opens ? gate.inputs : 1));
     }
     return join(Kind::sum, Op::add, merged(Op::add, terms));
@@ -113,7 +116,7 @@ class Builder {
     std::erase_if(
         inputs, [&](std::uint32_t gate) { return is(Kind::constant, gate) && (entry(gate) != 0) == (op == Op::all); });
     if (inputs.empty()) return constant(op == Op::all ? 1 : 0);
-    const int automaton = wiring_.gates[inputs[0]].automaton;
+    const int automaton = dependency_graph_.gates[inputs[0]].automaton;
     if (inputs.size() > 1 || !is(Kind::table, inputs[0]) || !has_room_for(automaton))
       return join(Kind::truths, op, inputs);
     return table(automaton, [&](int state) { return entry(inputs[0], state) != 0 ? 1.0 : 0.0; });
@@ -169,7 +172,7 @@ class Builder {
     return products_[e] = std::move(product);
   }
 
-  Wiring& wiring_;
+  DependencyGraph& dependency_graph_;
   const Expressions& pool_;
   Evaluator<double> evaluate_;
   Gates known_;  // By expression.
@@ -181,7 +184,7 @@ class Builder {
 
 }  // namespace
 
-Wiring::Wiring(const Network& wired, std::span<const Expr> expressions) : network(wired) {
+DependencyGraph::DependencyGraph(const Network& wired, std::span<const Expr> expressions) : network(wired) {
   Builder builder(*this);
   for (const Expr e : expressions) outputs.push_back(builder.output(e));
   std::vector<std::pair<std::uint32_t, std::uint32_t>> all_leaves;

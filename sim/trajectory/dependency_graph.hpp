@@ -32,7 +32,7 @@ class Lists {
 
 /// All threads share it, and the network must outlive it. Outputs may differ from their expressions in the last bits,
 /// as products are regrouped; whatever is compared or rounded is exact.
-struct Wiring {
+struct DependencyGraph {
   enum class Kind : std::uint8_t {
     constant,
     table,   ///< Of one automaton.
@@ -60,7 +60,7 @@ struct Wiring {
     std::uint32_t first;
   };
 
-  Wiring(const Network& wired, std::span<const Expr> expressions);
+  DependencyGraph(const Network& wired, std::span<const Expr> expressions);
 
   const Network& network;
   std::vector<Gate> gates;  ///< Inputs first.

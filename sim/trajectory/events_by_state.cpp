@@ -6,8 +6,8 @@
 
 namespace peps {
 
-// Every step consults every roster, and evaluating a rate costs as much as a circuit spends on a dozen.
-Rosters::Rosters(Network& network, const Resources& resources) {
+// Every step consults every event list, and evaluating a rate costs as much as an evaluator spends on a dozen.
+EventLists::EventLists(Network& network, const Resources& resources) {
   if (network.discrete) return;
   Watchdog watchdog(resources, "preparing the simulation");
   const Expressions::Watch watch(network.expressions, watchdog);
@@ -24,14 +24,14 @@ Rosters::Rosters(Network& network, const Resources& resources) {
       per_state += static_cast<double>(states.size()) / network.automata[automaton].size;
     if (static_cast<double>(events.size()) < 64 + 12 * static_cast<double>(by_automaton.size()) * (1 + per_state))
       continue;
-    Roster& roster = all.emplace_back(Roster{automaton});
+    EventsByState& event_list = all.emplace_back(EventsByState{automaton});
     for (const auto& [event, states] : events) {
       const Expressions::Node& rate = network.expressions[rates[event]];
-      roster.reads_others = roster.reads_others || rate.first_variable < rate.last_variable;
+      event_list.reads_others = event_list.reads_others || rate.first_variable < rate.last_variable;
       is_listed[event] = true;
-      for (const int state : states) roster.events.add({state, state}, event);
+      for (const int state : states) event_list.events.add({state, state}, event);
     }
-    roster.events.finish();
+    event_list.events.finish();
   }
   for (int event = 0; event < std::ssize(rates); ++event) {
     if (!is_listed[event]) wired.push_back(event);

@@ -7,18 +7,18 @@
 
 namespace peps {
 
-struct Roster {
+struct EventsByState {
   int automaton;
   RangeIndex events = {};
   bool reads_others = false;  ///< Whether any of their rates reads another automaton.
 };
 
-/// The events that are on no roster are wired into a circuit.
-struct Rosters {
+/// The events that are on no event list are wired into an evaluator.
+struct EventLists {
   /// Builds the rates in the network's pool.
-  Rosters(Network& network, const Resources& resources);
+  EventLists(Network& network, const Resources& resources);
 
-  std::vector<Roster> all;
+  std::vector<EventsByState> all;
   std::vector<Expr> rates;  ///< By event; empty in discrete time.
   std::vector<int> wired;
 };

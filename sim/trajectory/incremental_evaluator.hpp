@@ -11,9 +11,9 @@
 namespace peps {
 
 /// `tell(output)` is called once for each output that a change alters, as soon as its value is final.
-class Circuit {
+class IncrementalEvaluator {
  public:
-  explicit Circuit(const Wiring& wiring);
+  explicit IncrementalEvaluator(const DependencyGraph& dependency_graph);
 
   void reset(const State& state);
 
@@ -22,14 +22,15 @@ class Circuit {
   bool set(int automaton, int position, const Tell& tell) {
     const int old = std::exchange(state_[automaton], position);
     if (old == position) return false;
-    const double* tables = wiring_.tables.data();
-    for (const auto [sum, first] : wiring_.feeds[automaton]) {
+    const double* tables = dependency_graph_.tables.data();
+    for (const auto [sum, first] : dependency_graph_.feeds[automaton]) {
       cells_[sum].total += tables[first + position] - tables[first + old];
       make_due(sum);
     }
-    for (const std::uint32_t index : wiring_.leaves[automaton]) {
-      const Wiring::Gate& gate = cells_[index].gate;
-      update(index, gate.kind == Wiring::Kind::table ? tables[gate.first + position] : compute_rare(gate), tell);
+    for (const std::uint32_t index : dependency_graph_.leaves[automaton]) {
+      const DependencyGraph::Gate& gate = cells_[index].gate;
+      update(index, gate.kind == DependencyGraph::Kind::table ? tables[gate.first + position] : compute_rare(gate),
+             tell);
     }
     return true;
   }
@@ -47,14 +48,14 @@ class Circuit {
   }
 
   /// The same as setting each automaton and settling. The shifts must keep within their automata.
-  void run(const Routine& routine) {
-    for (const auto [automaton, by] : routine.shifts) state_[automaton] += by;
-    for (const auto [gate, first, automaton] : routine.lookups)
-      cells_[gate].value = wiring_.tables[first + state_[automaton]];
-    for (const auto [sum, amount] : routine.additions) cells_[sum].value = cells_[sum].total += amount;
-    for (const std::uint32_t index : routine.gates) {
+  void run(const UpdatePlan& update_plan) {
+    for (const auto [automaton, by] : update_plan.shifts) state_[automaton] += by;
+    for (const auto [gate, first, automaton] : update_plan.lookups)
+      cells_[gate].value = dependency_graph_.tables[first + state_[automaton]];
+    for (const auto [sum, amount] : update_plan.additions) cells_[sum].value = cells_[sum].total += amount;
+    for (const std::uint32_t index : update_plan.gates) {
       Cell& cell = cells_[index];
-      if (cell.gate.kind == Wiring::Kind::truths) recount(cell);
+      if (cell.gate.kind == DependencyGraph::Kind::truths) recount(cell);
       cell.value = compute(cell);
     }
   }
@@ -73,7 +74,7 @@ class Circuit {
 
  private:
   struct Cell {
-    Wiring::Gate gate;
+    DependencyGraph::Gate gate;
     std::span<const std::uint32_t> users;
     std::span<const std::uint32_t> ends;
     double value = 0;
@@ -93,23 +94,23 @@ class Circuit {
     deepest_due_ = std::max<std::size_t>(deepest_due_, cell.gate.depth);
   }
 
-  [[nodiscard]] double input(const Wiring::Gate& gate, std::uint32_t i) const {
-    return cells_[wiring_.inputs[gate.first + i]].value;
+  [[nodiscard]] double input(const DependencyGraph::Gate& gate, std::uint32_t i) const {
+    return cells_[dependency_graph_.inputs[gate.first + i]].value;
   }
 
   double compute(const Cell& cell) {
-    const Wiring::Gate& gate = cell.gate;
-    if (gate.kind == Wiring::Kind::sum) return cell.total;
+    const DependencyGraph::Gate& gate = cell.gate;
+    if (gate.kind == DependencyGraph::Kind::sum) return cell.total;
     if (gate.op == Op::multiply) {
       double product = input(gate, 0);
       for (std::uint32_t i = 1; i < gate.inputs; ++i) product *= input(gate, i);
       return product + 0.0;
     }
-    if (gate.kind == Wiring::Kind::truths)
+    if (gate.kind == DependencyGraph::Kind::truths)
       return static_cast<double>(gate.op == Op::all ? cell.total == gate.inputs : cell.total > 0);
     return compute_rare(gate);
   }
-  double compute_rare(const Wiring::Gate& gate);
+  double compute_rare(const DependencyGraph::Gate& gate);
   void recount(Cell& cell);
 
   template <class Tell>
@@ -120,8 +121,8 @@ class Circuit {
     for (const std::uint32_t output : cell.ends) tell(output);
     for (const std::uint32_t index : cell.users) {
       Cell& user = cells_[index];
-      if (user.gate.kind == Wiring::Kind::sum) user.total += value - old;
-      if (user.gate.kind == Wiring::Kind::truths) {
+      if (user.gate.kind == DependencyGraph::Kind::sum) user.total += value - old;
+      if (user.gate.kind == DependencyGraph::Kind::truths) {
         if ((value != 0) == (old != 0)) continue;
         user.total += value != 0 ? 1 : -1;
       }
@@ -129,9 +130,9 @@ class Circuit {
     }
   }
 
-  const Wiring& wiring_;
+  const DependencyGraph& dependency_graph_;
   Evaluator<double> evaluate_;
-  std::vector<Wiring::Output> outputs_;
+  std::vector<DependencyGraph::Output> outputs_;
   State state_;
   std::vector<Cell> cells_;
   std::vector<Due> due_;  // By depth.

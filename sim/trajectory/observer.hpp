@@ -40,9 +40,10 @@ class Observer {
   /// Its arguments must outlive it.
   Observer(const Network& network, const Survey& survey);
 
-  /// The walker has just begun, and the row holds zeros. `pool(probe)` is where that probe's observations go. Throws
+  /// The simulator has just begun, and the row holds zeros. `pool(probe)` is where that probe's observations go. Throws
   /// `LimitError` if a run to a goal goes on too long.
-  void observe(Walker& walker, std::span<double> row, const std::function<Observations&(std::size_t)>& pool);
+  void observe(TrajectorySimulator& simulator, std::span<double> row,
+               const std::function<Observations&(std::size_t)>& pool);
 
  private:
   struct Gauge {
@@ -57,9 +58,9 @@ class Observer {
     Observations sojourns;
   };
 
-  void advance(Walker& walker, const Checkpoint& checkpoint);
-  void read(const Walker& walker, std::size_t probe, double time);
-  void count(const Walker& walker, std::size_t probe);
+  void advance(TrajectorySimulator& simulator, const Checkpoint& checkpoint);
+  void read(const TrajectorySimulator& simulator, std::size_t probe, double time);
+  void count(const TrajectorySimulator& simulator, std::size_t probe);
 
   const Network& network_;
   const Survey& survey_;

@@ -15,7 +15,7 @@ Survey survey_of(const Network& network, std::span<const int> used) {
 
 }  // namespace
 
-Campaign::Campaign(Network network, std::span<const double> times, const SampleOptions& options)
+Replications::Replications(Network network, std::span<const double> times, const SampleOptions& options)
     : options_(options),
       times_(times),
       used_(network.measures_of(network.queries)),
@@ -25,18 +25,18 @@ Campaign::Campaign(Network network, std::span<const double> times, const SampleO
                            Tally::bytes_per_column(options.resources.threads) + 2 * sizeof(Checkpoint));
 }
 
-bool Campaign::needs_long_run(const Measure& measure) const {
+bool Replications::needs_long_run(const Measure& measure) const {
   return measure.kind == Measure::Kind::sojourn ||
          (measure.kind == Measure::Kind::mean && measure.until.value_or(times_[0]) == infinity);
 }
 
-void Campaign::integrate(std::size_t probe, std::size_t column, double from, double until, double scale) {
+void Replications::integrate(std::size_t probe, std::size_t column, double from, double until, double scale) {
   if (from > 0) survey_.checkpoints.push_back({std::min(from, until), probe, column, -scale, Takes::integral});
   survey_.checkpoints.push_back({until, probe, column, scale, Takes::integral});
 }
 
 // Returns what the column could be.
-Interval Campaign::add_checkpoints(std::size_t probe, double time, std::size_t column) {
+Interval Replications::add_checkpoints(std::size_t probe, double time, std::size_t column) {
   const Measure& measure = survey_.probes[probe];
   const double until = measure.until.value_or(time);
   const Interval range = measure.counted == 0 ? network_.expressions[measure.function].range : Interval();
@@ -62,7 +62,7 @@ Interval Campaign::add_checkpoints(std::size_t probe, double time, std::size_t c
   return measure.kind == Measure::Kind::reach ? Interval{0, until < measure.from ? 0.0 : 1.0} : range;
 }
 
-void Campaign::add_drift(std::size_t probe, std::size_t column) {
+void Replications::add_drift(std::size_t probe, std::size_t column) {
   if (survey_.probes[probe].kind == Measure::Kind::sojourn) {
     survey_.checkpoints.insert(survey_.checkpoints.end(), {{horizon_ / 8, probe, column, 0, Takes::sojourn},
                                                            {horizon_ / 4, probe, column, 1, Takes::sojourn},
@@ -73,7 +73,7 @@ void Campaign::add_drift(std::size_t probe, std::size_t column) {
   }
 }
 
-void Campaign::restart(double horizon) {
+void Replications::restart(double horizon) {
   sojourns_each_ =
       horizon_ > 0 && tally_ ? sojourns_seen() / static_cast<double>(tally_->count()) * horizon / horizon_ : 0;
   pools_.clear();
@@ -97,7 +97,7 @@ void Campaign::restart(double horizon) {
   tally_.emplace(ranges_);
 }
 
-double Campaign::sojourns_seen() const {
+double Replications::sojourns_seen() const {
   double seen = 0;
   for (const auto& [probe, trajectories] : pools_) {
     if (survey_.probes[probe].kind != Measure::Kind::sojourn || survey_.probes[probe].level == 0) continue;
@@ -107,7 +107,7 @@ double Campaign::sojourns_seen() const {
 }
 
 // Each sojourn is kept with the same probability, which falls as more are expected.
-void Campaign::thin(double expected) {
+void Replications::thin(double expected) {
   constexpr double usually_kept = 1 << 23;
   constexpr double bytes_per_value = 32;  // With room to grow, and a copy to sort.
   const double share =
@@ -124,14 +124,14 @@ void Campaign::thin(double expected) {
 }
 
 // A few trajectories go first, to show how many sojourns each has.
-void Campaign::extend(std::uint64_t total) {
+void Replications::extend(std::uint64_t total) {
   constexpr std::uint64_t few = 64;
   if (!pools_.empty() && tally_.value().count() == 0 && total > few) run_trajectories(few);
   run_trajectories(total);
   if (!pools_.empty()) pool();
 }
 
-void Campaign::run_trajectories(std::uint64_t total) {
+void Replications::run_trajectories(std::uint64_t total) {
   const std::size_t width = ranges_.size();
   if (tally_.value().count() > 0) sojourns_each_ = sojourns_seen() / static_cast<double>(tally_->count());
   thin(sojourns_each_ * static_cast<double>(total));
@@ -142,16 +142,16 @@ void Campaign::run_trajectories(std::uint64_t total) {
     rows_.resize(total * width);
   }
   for (auto& [probe, trajectories] : pools_) trajectories.resize(total);
-  tbb::enumerable_thread_specific<Walker> walkers(std::cref(plan_), options_.seed, std::cref(pulse_));
+  tbb::enumerable_thread_specific<TrajectorySimulator> simulators(std::cref(plan_), options_.seed, std::cref(pulse_));
   const auto draw = [&](std::uint64_t first, std::uint64_t last, std::span<double> rows) {
-    Walker& walker = walkers.local();
+    TrajectorySimulator& simulator = simulators.local();
     Observer observer(network_, survey_);
     std::uint64_t steps = 0;
     for (std::uint64_t sample = first; sample < last; ++sample) {
-      walker.begin(sample);
-      observer.observe(walker, rows.subspan((sample - first) * width, width),
+      simulator.begin(sample);
+      observer.observe(simulator, rows.subspan((sample - first) * width, width),
                        [&](std::size_t probe) -> Observations& { return pools_.at(probe)[sample]; });
-      steps += walker.steps();
+      steps += simulator.steps();
     }
     steps_ += steps;
     if (!pools_.empty()) std::ranges::copy(rows, &rows_[first * width]);
@@ -159,7 +159,7 @@ void Campaign::run_trajectories(std::uint64_t total) {
   tally_.value().extend(total, std::clamp<std::uint64_t>(total / 1024, 1, 256), pulse_, draw);
 }
 
-void Campaign::pool() {
+void Replications::pool() {
   const std::size_t width = ranges_.size();
   has_enough_ = true;
   for (const auto& [probe, trajectories] : pools_) {
@@ -173,7 +173,7 @@ void Campaign::pool() {
   for (std::size_t first = 0; first < rows_.size(); first += width) tally.add(std::span(rows_).subspan(first, width));
 }
 
-bool Campaign::has_settled(double precision) const {
+bool Replications::has_settled(double precision) const {
   const double leniency =
       1.5 + 0.1 * std::log2(static_cast<double>(drifting_.size()) + 1);  // Many tests fail one by chance.
   const Tally& tally = tally_.value();
@@ -184,7 +184,7 @@ bool Campaign::has_settled(double precision) const {
   });
 }
 
-std::vector<Solution> Campaign::solutions() const {
+std::vector<Solution> Replications::solutions() const {
   std::vector<Solution> solutions;
   std::vector<std::size_t> column_of(network_.measures.size());
   for (std::size_t column = 0; const double time : times_) {
@@ -197,19 +197,19 @@ std::vector<Solution> Campaign::solutions() const {
                          .closed_classes = undefined,
                          .results = tally_.value().estimate(network_, column_of),
                          .warnings = network_.warnings,
-                         .effort = {{"trajectories"}}});
+                         .statistics = {{"trajectories"}}});
   }
   tally_.value().require_values(network_, solutions);
   return solutions;
 }
 
-double Campaign::first_length() {
-  Walker walker(plan_, options_.seed, pulse_);
-  walker.begin(0);
+double Replications::first_length() {
+  TrajectorySimulator simulator(plan_, options_.seed, pulse_);
+  simulator.begin(0);
   std::vector<double> row(ranges_.size());
   Observations ignored;
-  Observer(network_, survey_).observe(walker, row, [&](std::size_t) -> Observations& { return ignored; });
-  double length = walker.time();
+  Observer(network_, survey_).observe(simulator, row, [&](std::size_t) -> Observations& { return ignored; });
+  double length = simulator.time();
   for (const Checkpoint& checkpoint : survey_.checkpoints)
     length = std::max(length, checkpoint.time < infinity ? checkpoint.time : 0);
   return length;

@@ -10,12 +10,12 @@
 
 namespace peps {
 
-class Campaign {
+class Replications {
  public:
   /// Where a time is infinite, that is the long run. Its arguments must outlive it.
-  Campaign(Network network, std::span<const double> times, const SampleOptions& options);
+  Replications(Network network, std::span<const double> times, const SampleOptions& options);
 
-  [[nodiscard]] const WalkPlan& plan() const { return plan_; }
+  [[nodiscard]] const SimulationPlan& plan() const { return plan_; }
   [[nodiscard]] bool needs_long_run(const Measure& measure) const;
 
   /// Forgets the trajectories so far. The next are this long, if any result needs the long run.
@@ -48,7 +48,7 @@ class Campaign {
   std::span<const double> times_;
   std::vector<int> used_;
   Survey survey_;
-  WalkPlan plan_;
+  SimulationPlan plan_;
   const Network& network_ = plan_.network;
   Pulse pulse_{options_.resources, "simulating"};
   double horizon_ = 0;

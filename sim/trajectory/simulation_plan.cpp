@@ -19,34 +19,34 @@ Network& with_trusted_counters(Network& network) {
   return network;
 }
 
-std::vector<Expr> with_rates(const Rosters& rosters, std::vector<Expr> outputs) {
+std::vector<Expr> with_rates(const EventLists& event_lists, std::vector<Expr> outputs) {
   const std::size_t watched = outputs.size();
-  outputs.resize(watched + rosters.rates.size(), Expr::zero);
-  for (const int event : rosters.wired) outputs[watched + event] = rosters.rates[event];
+  outputs.resize(watched + event_lists.rates.size(), Expr::zero);
+  for (const int event : event_lists.wired) outputs[watched + event] = event_lists.rates[event];
   return outputs;
 }
 
-std::vector<WalkPlan::Party> parties_of(const Event& event, const Expressions& pool) {
-  std::vector<WalkPlan::Party> parties;
+std::vector<SimulationPlan::Party> parties_of(const Event& event, const Expressions& pool) {
+  std::vector<SimulationPlan::Party> parties;
   for (const Participant& participant : event.participants) {
     if (std::ranges::all_of(participant.arcs, [](const Arc& arc) { return arc.assignments.empty(); })) continue;
-    WalkPlan::Party& party = parties.emplace_back(WalkPlan::Party{participant.automaton});
+    SimulationPlan::Party& party = parties.emplace_back(SimulationPlan::Party{participant.automaton});
     for (const Arc& arc : participant.arcs) {
-      WalkPlan::Way& way = (arc.from.size() == 1 && participant.arcs.size() > 1 ? party.single : party.wide)
-                               .emplace_back(WalkPlan::Way{&arc});
+      SimulationPlan::Way& way = (arc.from.size() == 1 && participant.arcs.size() > 1 ? party.single : party.wide)
+                                     .emplace_back(SimulationPlan::Way{&arc});
       for (const auto& [automaton, target] : arc.assignments)
         way.changes.push_back({automaton, pool.shift_of(target, automaton), target});
     }
-    std::ranges::stable_sort(party.single, {}, [](const WalkPlan::Way& way) { return way.arc->from.first; });
+    std::ranges::stable_sort(party.single, {}, [](const SimulationPlan::Way& way) { return way.arc->from.first; });
   }
   return parties;
 }
 
-std::optional<Routine> routine_of(const std::vector<WalkPlan::Party>& parties, RoutineWriter& writer) {
-  std::vector<Routine::Shift> shifts;
-  for (const WalkPlan::Party& party : parties) {
+std::optional<UpdatePlan> update_plan_of(const std::vector<SimulationPlan::Party>& parties, RoutineWriter& writer) {
+  std::vector<UpdatePlan::Shift> shifts;
+  for (const SimulationPlan::Party& party : parties) {
     if (party.wide.size() != 1 || !party.single.empty()) return std::nullopt;
-    for (const WalkPlan::Change& change : party.wide[0].changes) {
+    for (const SimulationPlan::Change& change : party.wide[0].changes) {
       if (change.shift.value_or(0) == 0) return std::nullopt;
       shifts.push_back({change.automaton, *change.shift});
     }
@@ -56,18 +56,18 @@ std::optional<Routine> routine_of(const std::vector<WalkPlan::Party>& parties, R
 
 }  // namespace
 
-WalkPlan::WalkPlan(Network written, std::vector<Expr> outputs, const Resources& resources)
+SimulationPlan::SimulationPlan(Network written, std::vector<Expr> outputs, const Resources& resources)
     : network(std::move(written)),
       start(network, resources),
       watched(outputs.size()),
       slots(network.discrete ? plan_slots(network) : SlotPlan()),
-      rosters(with_trusted_counters(network), resources),
-      wiring(network, with_rates(rosters, std::move(outputs))) {
+      event_lists(with_trusted_counters(network), resources),
+      dependency_graph(network, with_rates(event_lists, std::move(outputs))) {
   shapes = {{Shape::Base::exponential}};
   std::map<Shape, std::uint32_t> numbers;
-  RoutineWriter writer(wiring);
+  RoutineWriter writer(dependency_graph);
   for (const Event& event : network.events) {
-    routines.push_back(routine_of(parties.emplace_back(parties_of(event, network.expressions)), writer));
+    update_plans.push_back(update_plan_of(parties.emplace_back(parties_of(event, network.expressions)), writer));
     if (event.delay && numbers.try_emplace(event.delay->shape, shapes.size()).second)
       shapes.push_back(event.delay->shape);
     shape_of.push_back(event.delay ? numbers[event.delay->shape] : 0);

@@ -10,7 +10,7 @@
 
 namespace peps {
 
-struct WalkPlan {
+struct SimulationPlan {
   struct Change {
     int automaton;
     std::optional<int> shift;  ///< If the target is no more than that.
@@ -27,23 +27,23 @@ struct WalkPlan {
     std::vector<Way> wide;
   };
 
-  /// The circuit's outputs are the `watched` expressions, and then in continuous time each event's rate, which
-  /// for one on a roster is put there.
-  WalkPlan(Network written, std::vector<Expr> outputs, const Resources& resources);
-  WalkPlan(const WalkPlan&) = delete;
-  WalkPlan& operator=(const WalkPlan&) = delete;
-  ~WalkPlan() = default;
+  /// The evaluator's outputs are the `watched` expressions, and then in continuous time each event's rate, which
+  /// for one on an event list is put there.
+  SimulationPlan(Network written, std::vector<Expr> outputs, const Resources& resources);
+  SimulationPlan(const SimulationPlan&) = delete;
+  SimulationPlan& operator=(const SimulationPlan&) = delete;
+  ~SimulationPlan() = default;
 
   Network network;
   Start start;
   std::size_t watched;
   SlotPlan slots;
-  std::vector<std::vector<Party>> parties;       ///< By event.
-  std::vector<std::optional<Routine>> routines;  ///< By event.
-  std::vector<Shape> shapes;                     ///< The first is the exponential.
-  std::vector<std::uint32_t> shape_of;           ///< By event: that of its delay, or 0 if it has none.
-  Rosters rosters;
-  Wiring wiring;
+  std::vector<std::vector<Party>> parties;              ///< By event.
+  std::vector<std::optional<UpdatePlan>> update_plans;  ///< By event.
+  std::vector<Shape> shapes;                            ///< The first is the exponential.
+  std::vector<std::uint32_t> shape_of;                  ///< By event: that of its delay, or 0 if it has none.
+  EventLists event_lists;
+  DependencyGraph dependency_graph;
 };
 
 }  // namespace peps

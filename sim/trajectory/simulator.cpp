@@ -4,36 +4,37 @@
 
 namespace peps {
 
-Walker::Walker(const WalkPlan& plan, std::uint64_t seed, const Pulse& pulse)
+TrajectorySimulator::TrajectorySimulator(const SimulationPlan& plan, std::uint64_t seed, const Pulse& pulse)
     : plan_(plan),
       seed_(seed),
       pulse_(pulse),
-      circuit_(plan.wiring),
+      incremental_(plan.dependency_graph),
       rates_(plan.parties.size()),
       clocks_(plan.shapes.size() > 1 ? plan.parties.size() : 0),
       slots_(plan.slots, plan.network),
       random_({seed, Purpose::path}, 0),
-      duties_(plan.rosters.all.size()) {
+      duties_(plan.event_lists.all.size()) {
   for (const Shape& shape : plan.shapes)
     variates_.emplace_back(shape, Key{seed, Purpose::duration, static_cast<std::uint32_t>(variates_.size())});
 }
 
-inline void Walker::set_rate(std::size_t event) {
+inline void TrajectorySimulator::set_rate(std::size_t event) {
   ++work_;
-  const double rate = circuit_[plan_.watched + event];
+  const double rate = incremental_[plan_.watched + event];
   if (rate >= 0 && rate < infinity && plan_.shape_of[event] == 0) return rates_.set(event, rate);
   timed_.push_back(event);
 }
 
-inline void Walker::take(std::uint32_t output) {
+inline void TrajectorySimulator::take(std::uint32_t output) {
   output < plan_.watched ? changed_.push_back(output) : set_rate(output - plan_.watched);
 }
 
-void Walker::begin(std::uint64_t sample) {
+void TrajectorySimulator::begin(std::uint64_t sample) {
   sample_ = sample;
   random_.restart(sample);
   for (Variates& variates : variates_) variates.restart(sample);
-  circuit_.reset(plan_.start.is_single() ? plan_.start.first() : plan_.start.draw([&] { return random_.uniform(); }));
+  incremental_.reset(plan_.start.is_single() ? plan_.start.first()
+                                             : plan_.start.draw([&] { return random_.uniform(); }));
   steps_ = idle_steps_ = 0;
   timed_.clear();
   is_stuck_ = false;
@@ -45,36 +46,36 @@ void Walker::begin(std::uint64_t sample) {
     if (plan_.shape_of[event] != 0) clocks_.stop(event);
     set_rate(event);
   };
-  std::ranges::for_each(plan_.rosters.wired, restart);
+  std::ranges::for_each(plan_.event_lists.wired, restart);
   for (Duty& duty : duties_) {
     for (const int event : std::exchange(duty, {}).events) {
-      circuit_.put(plan_.watched + event, 0);
+      incremental_.put(plan_.watched + event, 0);
       restart(event);
     }
   }
   look_ahead();
 }
 
-void Walker::call_rosters() {
+void TrajectorySimulator::call_event_lists() {
   const auto put = [&](int event, double rate) {
-    circuit_.put(plan_.watched + event, rate);
+    incremental_.put(plan_.watched + event, rate);
     set_rate(event);
   };
   for (std::size_t i = 0; i < duties_.size(); ++i) {
-    const Roster& roster = plan_.rosters.all[i];
+    const EventsByState& event_list = plan_.event_lists.all[i];
     Duty& duty = duties_[i];
-    if (const int position = state()[roster.automaton]; position != duty.state) {
+    if (const int position = state()[event_list.automaton]; position != duty.state) {
       for (const int event : duty.events) put(event, 0);
-      duty = {position, roster.events.at(position)};
-    } else if (!roster.reads_others) {
+      duty = {position, event_list.events.at(position)};
+    } else if (!event_list.reads_others) {
       continue;
     }
-    for (const int event : duty.events) put(event, circuit_.evaluate(plan_.rosters.rates[event]));
+    for (const int event : duty.events) put(event, incremental_.evaluate(plan_.event_lists.rates[event]));
   }
 }
 
-void Walker::look_ahead() {
-  if (!duties_.empty()) call_rosters();
+void TrajectorySimulator::look_ahead() {
+  if (!duties_.empty()) call_event_lists();
   if (!timed_.empty()) wind_clocks();
   const double total = rates_.add_up();
   const auto [end, event] = clocks_.next();
@@ -83,9 +84,9 @@ void Walker::look_ahead() {
   next_time_ = std::min(next_time_, end);
 }
 
-void Walker::wind_clocks() {
+void TrajectorySimulator::wind_clocks() {
   for (const std::size_t event : timed_) {
-    const double rate = circuit_[plan_.watched + event];
+    const double rate = incremental_[plan_.watched + event];
     if (!(rate >= 0 && rate < infinity)) refuse_move(plan_.network, {&plan_.network.events[event], 1}, state());
     if (rate == 0) {
       clocks_.stop(event);
@@ -97,7 +98,7 @@ void Walker::wind_clocks() {
   timed_.clear();
 }
 
-bool Walker::step(double limit) {
+bool TrajectorySimulator::step(double limit) {
   if (next_time_ > limit || next_time_ == infinity || (is_stuck_ && limit == infinity)) return false;
   constexpr std::uint64_t work_between_beats = 1U << 18U;
   ++steps_;
@@ -112,16 +113,16 @@ bool Walker::step(double limit) {
   return true;
 }
 
-void Walker::settle() {
+void TrajectorySimulator::settle() {
   const auto tell = [&](std::uint32_t output) { take(output); };
   ++idle_steps_;
   for (const auto& [automaton, target] : targets_) {
-    if (circuit_.set(automaton, target, tell)) idle_steps_ = 0;
+    if (incremental_.set(automaton, target, tell)) idle_steps_ = 0;
   }
-  circuit_.settle(tell);
+  incremental_.settle(tell);
 }
 
-void Walker::take_slot() {
+void TrajectorySimulator::take_slot() {
   work_ += plan_.network.events.size();
   box_.clear();
   for (const int position : state()) box_.push_back({position, position});
@@ -132,19 +133,19 @@ void Walker::take_slot() {
   next_time_ = seen.may_move ? time_ + 1 : infinity;
 }
 
-inline void Walker::follow(const Routine& routine) {
-  for (const auto [automaton, by] : routine.shifts) {
+inline void TrajectorySimulator::follow(const UpdatePlan& update_plan) {
+  for (const auto [automaton, by] : update_plan.shifts) {
     const int target = state()[automaton] + by;
     if (target < 0 || target >= plan_.network.automata[automaton].size)
       refuse_move(plan_.network, {&plan_.network.events[event_], 1}, state());
   }
   idle_steps_ = 0;
-  circuit_.run(routine);
-  for (const std::uint32_t output : routine.outputs) take(output);
+  incremental_.run(update_plan);
+  for (const std::uint32_t output : update_plan.outputs) take(output);
 }
 
-void Walker::choose_move() {
-  for (const WalkPlan::Party& party : plan_.parties[event_]) {
+void TrajectorySimulator::choose_move() {
+  for (const SimulationPlan::Party& party : plan_.parties[event_]) {
     const Way* way = party.wide.data();
     if (party.wide.size() != 1 || !party.single.empty()) {
       const double total = list_ways(party, false);
@@ -152,16 +153,17 @@ void Walker::choose_move() {
       way =
           std::find_if(ways_.begin(), ways_.end() - 1, [&](const auto& each) { return position < each.second; })->first;
     }
-    for (const WalkPlan::Change& change : way->changes) targets_.emplace_back(change.automaton, target_of(change));
+    for (const SimulationPlan::Change& change : way->changes)
+      targets_.emplace_back(change.automaton, target_of(change));
   }
   settle();
 }
 
-void Walker::fire() {
+void TrajectorySimulator::fire() {
   constexpr std::uint64_t long_idle = 256;
   event_ = ending_ >= 0 ? ending_ : static_cast<int>(rates_.find(random_.uniform()));
-  const std::optional<Routine>& routine = plan_.routines[event_];
-  routine ? follow(*routine) : choose_move();
+  const std::optional<UpdatePlan>& update_plan = plan_.update_plans[event_];
+  update_plan ? follow(*update_plan) : choose_move();
   if (ending_ >= 0) {
     clocks_.stop(event_);
     set_rate(event_);
@@ -171,7 +173,7 @@ void Walker::fire() {
 }
 
 // Returns their total weight. An event with a rate has at least one.
-double Walker::list_ways(const WalkPlan::Party& party, bool needs_weights) {
+double TrajectorySimulator::list_ways(const SimulationPlan::Party& party, bool needs_weights) {
   const int source = state()[party.automaton];
   ways_.clear();
   for (auto way =
@@ -184,7 +186,7 @@ double Walker::list_ways(const WalkPlan::Party& party, bool needs_weights) {
   if (ways_.size() == 1 && !needs_weights) return 1;
   double total = 0;
   for (auto& [way, end] : ways_) {
-    const double weight = circuit_.evaluate(way->arc->guard) != 0 ? circuit_.evaluate(way->arc->weight) : 0;
+    const double weight = incremental_.evaluate(way->arc->guard) != 0 ? incremental_.evaluate(way->arc->weight) : 0;
     if (!(weight >= 0)) refuse_move(plan_.network, plan_.network.events, state());
     end = weight > 0 ? total += weight : 0;
   }
@@ -192,22 +194,22 @@ double Walker::list_ways(const WalkPlan::Party& party, bool needs_weights) {
   return total;
 }
 
-inline int Walker::target_of(const WalkPlan::Change& change) {
-  const double target = change.shift ? state()[change.automaton] + *change.shift : circuit_.evaluate(change.target);
+inline int TrajectorySimulator::target_of(const SimulationPlan::Change& change) {
+  const double target = change.shift ? state()[change.automaton] + *change.shift : incremental_.evaluate(change.target);
   if (!(target >= 0 && target < plan_.network.automata[change.automaton].size && target == static_cast<int>(target)))
     refuse_move(plan_.network, {&plan_.network.events[event_], 1}, state());
   return static_cast<int>(target);
 }
 
 // False if only self-loops are left.
-bool Walker::can_change() {
+bool TrajectorySimulator::can_change() {
   for (std::size_t event = 0; event < plan_.parties.size(); ++event) {
-    if (circuit_[plan_.watched + event] == 0) continue;
-    for (const WalkPlan::Party& party : plan_.parties[event]) {
+    if (incremental_[plan_.watched + event] == 0) continue;
+    for (const SimulationPlan::Party& party : plan_.parties[event]) {
       list_ways(party, true);
       for (const auto& [way, end] : ways_) {
-        for (const WalkPlan::Change& change : way->changes) {
-          if (circuit_.evaluate(change.target) != state()[change.automaton]) return true;
+        for (const SimulationPlan::Change& change : way->changes) {
+          if (incremental_.evaluate(change.target) != state()[change.automaton]) return true;
         }
       }
     }

@@ -11,9 +11,9 @@
 namespace peps {
 
 /// One per thread. Its arguments must outlive it.
-class Walker {
+class TrajectorySimulator {
  public:
-  Walker(const WalkPlan& plan, std::uint64_t seed, const Pulse& pulse);
+  TrajectorySimulator(const SimulationPlan& plan, std::uint64_t seed, const Pulse& pulse);
 
   void begin(std::uint64_t sample);
 
@@ -23,41 +23,41 @@ class Walker {
 
   [[nodiscard]] double time() const { return time_; }
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
-  [[nodiscard]] const State& state() const { return circuit_.state(); }
+  [[nodiscard]] const State& state() const { return incremental_.state(); }
   /// Of the last step; -1 for a slot.
   [[nodiscard]] int event() const { return event_; }
 
   /// The value of a watched expression, and those that the last step may have changed.
-  [[nodiscard]] double operator[](std::size_t watched) const { return circuit_[watched]; }
+  [[nodiscard]] double operator[](std::size_t watched) const { return incremental_[watched]; }
   [[nodiscard]] std::span<const std::uint32_t> changed() const { return changed_; }
 
  private:
-  using Way = WalkPlan::Way;
+  using Way = SimulationPlan::Way;
 
-  // The events of a roster that may fire in this state of its automaton.
+  // The events of an event list that may fire in this state of its automaton.
   struct Duty {
     int state = -1;
     Few<int> events = {};
   };
 
   void set_rate(std::size_t event);
-  void call_rosters();
+  void call_event_lists();
   void wind_clocks();
   void look_ahead();
   void take(std::uint32_t output);
   void fire();
-  void follow(const Routine& routine);
+  void follow(const UpdatePlan& update_plan);
   void choose_move();
   void take_slot();
   void settle();
-  double list_ways(const WalkPlan::Party& party, bool needs_weights);
-  int target_of(const WalkPlan::Change& change);
+  double list_ways(const SimulationPlan::Party& party, bool needs_weights);
+  int target_of(const SimulationPlan::Change& change);
   bool can_change();
 
-  const WalkPlan& plan_;
+  const SimulationPlan& plan_;
   std::uint64_t seed_;
   const Pulse& pulse_;
-  Circuit circuit_;
+  IncrementalEvaluator incremental_;
   SumTree rates_;
   Clocks clocks_;
   SlotMap slots_;
@@ -77,7 +77,7 @@ class Walker {
   std::vector<std::pair<const Way*, double>> ways_;  // With the sum of the weights so far.
   std::vector<std::pair<int, int>> targets_;
   std::vector<Range> box_;
-  std::vector<Duty> duties_;  // By roster.
+  std::vector<Duty> duties_;  // By event list.
 };
 
 }  // namespace peps

@@ -1,4 +1,4 @@
-// What a move by fixed steps does to a circuit, worked out beforehand, so that nothing is decided while it is made.
+// What a move by fixed steps does to an evaluator, worked out beforehand, so that nothing is decided while it is made.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace peps {
 
-struct Routine {
+struct UpdatePlan {
   struct Shift {
     int automaton;
     int by;
@@ -32,15 +32,15 @@ struct Routine {
 
 class RoutineWriter {
  public:
-  explicit RoutineWriter(const Wiring& wiring) : wiring_(wiring) {}
+  explicit RoutineWriter(const DependencyGraph& dependency_graph) : dependency_graph_(dependency_graph) {}
 
   /// None if the move reaches many gates, as it is then quicker to follow only those that do change.
-  std::optional<Routine> write(std::vector<Routine::Shift> shifts);
+  std::optional<UpdatePlan> write(std::vector<UpdatePlan::Shift> shifts);
 
  private:
   std::optional<double> slope(int automaton, std::uint32_t first);
 
-  const Wiring& wiring_;
+  const DependencyGraph& dependency_graph_;
   std::unordered_map<std::uint32_t, std::optional<double>> slopes_;  // By table.
 };
 

@@ -9,7 +9,7 @@ namespace peps {
 namespace {
 
 // By task: the one before it on its processor, or -1.
-std::vector<int> predecessors_in(const Problem& problem, const Schedule& schedule) {
+std::vector<int> predecessors_in(const SchedulingProblem& problem, const Schedule& schedule) {
   std::vector<int> before(problem.tasks(), -2);
   std::vector<int> last(problem.processors(), -1);
   for (const int task : schedule.order) {
@@ -28,7 +28,8 @@ std::vector<int> predecessors_in(const Problem& problem, const Schedule& schedul
 }
 
 // The schedule's order, or as near to it as lets each task follow all that it waits for.
-std::vector<int> feasible_order(const Problem& problem, const Schedule& schedule, const std::vector<int>& before) {
+std::vector<int> feasible_order(const SchedulingProblem& problem, const Schedule& schedule,
+                                const std::vector<int>& before) {
   std::vector<int> after(before.size(), -1);
   std::vector<std::size_t> waiting(before.size());
   for (int task = 0; task < problem.tasks(); ++task) {
@@ -57,15 +58,15 @@ std::vector<int> feasible_order(const Problem& problem, const Schedule& schedule
   return order;
 }
 
-double start_of(std::span<const Project::Link> links, std::span<const double> finishes) {
+double start_of(std::span<const ActivityNetwork::Link> links, std::span<const double> finishes) {
   double start = 0;
-  for (const Project::Link& link : links) start = std::max(start, finishes[link.from] + link.delay);
+  for (const ActivityNetwork::Link& link : links) start = std::max(start, finishes[link.from] + link.delay);
   return start;
 }
 
 }  // namespace
 
-Project::Project(const Problem& problem, const Schedule& schedule)
+ActivityNetwork::ActivityNetwork(const SchedulingProblem& problem, const Schedule& schedule)
     : activity_of(problem.tasks()), processor_of(schedule.processor) {
   static const Shape fixed;
   processor_of.resize(problem.tasks(), -1);
@@ -104,23 +105,23 @@ Project::Project(const Problem& problem, const Schedule& schedule)
   add(-1, problem.tasks() + problem.workflow.dependencies.size(), fixed, 0, 0, inputs);
 }
 
-std::vector<double> Project::finishes() const {
+std::vector<double> ActivityNetwork::finishes() const {
   std::vector<double> found;
   for (const Activity& activity : activities) found.push_back(start_of(links_of(activity), found) + activity.mean);
   return found;
 }
 
-std::vector<Stint> Project::stints(std::span<const double> finishes) const {
-  std::vector<Stint> found;
+std::vector<TaskExecution> ActivityNetwork::executions(std::span<const double> finishes) const {
+  std::vector<TaskExecution> found;
   for (std::size_t i = 0; i < activities.size(); ++i) {
     if (const int task = activities[i].task; task >= 0)
       found.push_back({task, processor_of[task], start_of(links_of(activities[i]), finishes), finishes[i]});
   }
-  std::ranges::stable_sort(found, {}, &Stint::start);
+  std::ranges::stable_sort(found, {}, &TaskExecution::start);
   return found;
 }
 
-double Project::slack() const {
+double ActivityNetwork::slack() const {
   const std::vector<double> earliest = finishes();
   std::vector<double> latest(earliest.size(), earliest.back());
   double total = 0;
@@ -132,7 +133,7 @@ double Project::slack() const {
   return total / static_cast<double>(activity_of.size());
 }
 
-bool Project::is_fixed() const {
+bool ActivityNetwork::is_fixed() const {
   return std::ranges::all_of(activities,
                              [](const Activity& activity) { return activity.shape->base == Shape::Base::none; });
 }

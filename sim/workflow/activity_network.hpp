@@ -6,7 +6,7 @@
 
 namespace peps {
 
-struct Project {
+struct ActivityNetwork {
   struct Link {
     int from;
     double delay = 0;
@@ -25,7 +25,7 @@ struct Project {
   };
 
   /// Throws `InputError` if the schedule is not one of this problem, or can never finish.
-  Project(const Problem& problem, const Schedule& schedule);
+  ActivityNetwork(const SchedulingProblem& problem, const Schedule& schedule);
 
   [[nodiscard]] std::span<const Link> links_of(const Activity& activity) const {
     return std::span(links).subspan(activity.first_link, activity.link_count);
@@ -35,7 +35,7 @@ struct Project {
   [[nodiscard]] std::vector<double> finishes() const;
 
   /// The tasks, given when each activity finishes.
-  [[nodiscard]] std::vector<Stint> stints(std::span<const double> finishes) const;
+  [[nodiscard]] std::vector<TaskExecution> executions(std::span<const double> finishes) const;
 
   /// The mean, over the tasks, of how late each could be without delaying the end.
   [[nodiscard]] double slack() const;

@@ -4,7 +4,7 @@
 
 namespace peps {
 
-DrawPlan::DrawPlan(const Problem& problem)
+DrawPlan::DrawPlan(const SchedulingProblem& problem)
     : seed_(problem.options.sampling.seed), row_of_(problem.tasks() + problem.workflow.dependencies.size() + 1) {
   std::map<Shape, std::size_t> numbers;
   std::vector<std::vector<std::size_t>> members;

@@ -15,7 +15,7 @@ struct alignas(64) SampleRow : std::array<double, block_samples> {};
 /// Where each row is. Those of one shape are together, so that they are drawn at once.
 class DrawPlan {
  public:
-  explicit DrawPlan(const Problem& problem);
+  explicit DrawPlan(const SchedulingProblem& problem);
 
   [[nodiscard]] std::size_t rows() const { return ends_.back(); }
   /// Of an activity's variate.

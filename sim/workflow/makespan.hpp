@@ -47,8 +47,8 @@ struct Makespan {
   /// `difference`.
   Solution solution = {};
   std::vector<Result> robustness = {};
-  std::vector<Stint> plan = {};  ///< On mean durations, in the schedule's order.
-  std::vector<Stint> run = {};   ///< The first sample, or else the plan.
+  std::vector<TaskExecution> plan = {};  ///< On mean durations, in the schedule's order.
+  std::vector<TaskExecution> run = {};   ///< The first sample, or else the plan.
   std::vector<TaskFigures> by_task = {};
   std::vector<std::pair<double, double>> cdf = {};  ///< Points of the distribution function.
 

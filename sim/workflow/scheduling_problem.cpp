@@ -8,7 +8,7 @@
 
 namespace peps {
 
-Problem::Problem(const Workflow& workflow, const MakespanOptions& options)
+SchedulingProblem::SchedulingProblem(const Workflow& workflow, const MakespanOptions& options)
     : workflow(workflow),
       options(options),
       first_parent_(workflow.tasks.size() + 1),
@@ -41,7 +41,7 @@ Problem::Problem(const Workflow& workflow, const MakespanOptions& options)
   warn_of_free_transfers();
 }
 
-void Problem::refuse_several_cores() const {
+void SchedulingProblem::refuse_several_cores() const {
   const auto wide = std::ranges::find_if(workflow.tasks, [](const Task& task) { return task.cores > 1; });
   if (processors() == 0 || wide == workflow.tasks.end()) return;
   throw InputError(
@@ -49,7 +49,7 @@ void Problem::refuse_several_cores() const {
       "leave the processors unlimited; or if each stands for a whole node, take the cores out of the workflow");
 }
 
-void Problem::warn_of_free_transfers() {
+void SchedulingProblem::warn_of_free_transfers() {
   const Platform& platform = options.platform;
   if (processors() < 2 || platform.bandwidth < infinity || platform.states_bandwidth) return;
   double bytes = 0;
@@ -62,7 +62,7 @@ void Problem::warn_of_free_transfers() {
       "meant"));
 }
 
-std::vector<double> Problem::upward_ranks() const {
+std::vector<double> SchedulingProblem::upward_ranks() const {
   std::vector<double> ranks(workflow.tasks.size());
   for (auto task = workflow.order.rbegin(); task != workflow.order.rend(); ++task) {
     for (const Dependency& next : children(*task))
@@ -72,7 +72,7 @@ std::vector<double> Problem::upward_ranks() const {
   return ranks;
 }
 
-std::vector<int> Problem::list_by(std::span<const double> priorities) const {
+std::vector<int> SchedulingProblem::list_by(std::span<const double> priorities) const {
   std::priority_queue<std::pair<float, int>> ready;  // In single precision, so that rounding breaks no tie.
   const double top = std::ranges::max(priorities);
   const auto release = [&](int task) { ready.emplace(top > 0 ? priorities[task] / top : 0, -task); };
@@ -91,14 +91,14 @@ std::vector<int> Problem::list_by(std::span<const double> priorities) const {
   return order;
 }
 
-bool Problem::is_fixed() const {
+bool SchedulingProblem::is_fixed() const {
   const auto is_random = [&](const Task& task) {
     return task.shape.value_or(options.durations).base != Shape::Base::none;
   };
   return options.transfers.base == Shape::Base::none && std::ranges::none_of(workflow.tasks, is_random);
 }
 
-bool Problem::can_fail() const {
+bool SchedulingProblem::can_fail() const {
   return std::ranges::any_of(options.platform.processors,
                              [](const Platform::Processor& each) { return each.failure_rate > 0; });
 }

@@ -5,10 +5,10 @@
 
 namespace peps {
 
-class Problem {
+class SchedulingProblem {
  public:
   /// Throws `InputError` if they do not fit each other. The workflow must outlive it.
-  Problem(const Workflow& workflow, const MakespanOptions& options);
+  SchedulingProblem(const Workflow& workflow, const MakespanOptions& options);
 
   const Workflow& workflow;
   MakespanOptions options;

@@ -16,16 +16,16 @@ double normalise(std::span<double> p, double error) {
   return safety * (error + (kept.value() - mass.value()) / kept.value() + 8 * unit_roundoff);
 }
 
-Answers solve_class(Workbench& bench, Set states, bool moves, std::span<const Integrand> integrands, Accuracy accuracy,
-                    std::optional<double> distribution_error) {
+Answers solve_class(SolveContext& context, StateSet states, bool moves, std::span<const Integrand> integrands,
+                    Accuracy accuracy, std::optional<double> distribution_error) {
   Request request{{}, [&](std::span<const Estimate> means, const ErrorBound& bound) {
                     return accuracy.is_met_by(means) &&
                            bound.total_variation() <= distribution_error.value_or(infinity);
                   }};
   for (const Integrand& integrand : integrands) {
-    request.functions.emplace_back([&](Vector& values) { bench.tabulate(integrand, states, states, values); });
+    request.functions.emplace_back([&](Vector& values) { context.tabulate(integrand, states, states, values); });
   }
-  Stationary solved = bench.solve({states, moves ? states : Set::empty}, request);
+  Stationary solved = context.solve({states, moves ? states : StateSet::empty}, request);
   if (!distribution_error) return {std::move(solved.means)};
   const double error = normalise(solved.p, solved.bound.total_variation());
   return {std::move(solved.means), Probabilities{std::move(solved.p), {error}}};
@@ -34,29 +34,29 @@ Answers solve_class(Workbench& bench, Set states, bool moves, std::span<const In
 // The chain ends in one of several classes. The long-run mean is the mean, over where it is absorbed, of each class's.
 class Mixture {
  public:
-  Mixture(Workbench& bench, const Chain& chain, ClosedClasses classes, std::span<const Integrand> integrands)
-      : bench_(bench),
-        diagram_(bench.diagram()),
+  Mixture(SolveContext& context, const Chain& chain, ClosedClasses classes, std::span<const Integrand> integrands)
+      : context_(context),
+        diagram_(context.diagram()),
         chain_(chain),
         classes_(std::move(classes)),
         integrands_(integrands),
         ranges_(integrands.size(), Interval{infinity, -infinity}) {
-    const Absorption absorption = absorption_of(bench, chain, classes_);
+    const Absorption absorption = absorption_of(context, chain, classes_);
     std::tie(transient_, states_) = std::pair(absorption.transient, absorption.states);
     entries_ = diagram_.subtract(states_, transient_);
-    if (classes_.deadlocks == Set::empty) return;
-    bench.space().require_room(states_, least_bytes_per_state);
-    Vector values(bench.count(classes_.deadlocks));
+    if (classes_.deadlocks == StateSet::empty) return;
+    context.space().require_room(states_, least_bytes_per_state);
+    Vector values(context.count(classes_.deadlocks));
     for (std::size_t i = 0; i < integrands.size(); ++i) {
-      bench.tabulate(integrands[i], classes_.deadlocks, classes_.deadlocks, values);
+      context.tabulate(integrands[i], classes_.deadlocks, classes_.deadlocks, values);
       ranges_[i] = {std::ranges::min(values), std::ranges::max(values)};
     }
   }
 
   Answers solve(Accuracy accuracy, std::optional<double> distribution_error) && {
     const std::optional<double> share = distribution_error ? std::optional(*distribution_error / 2) : std::nullopt;
-    for (const Set cycle : classes_.cycles) {
-      cycles_.push_back(solve_class(bench_, cycle, true, integrands_, accuracy / 4, share));
+    for (const StateSet cycle : classes_.cycles) {
+      cycles_.push_back(solve_class(context_, cycle, true, integrands_, accuracy / 4, share));
       for (std::size_t i = 0; i < ranges_.size(); ++i) ranges_[i] = hull(ranges_[i], cycles_.back().means[i].range);
     }
     if (!share && std::ranges::all_of(ranges_, &Interval::is_point)) {
@@ -69,7 +69,7 @@ class Mixture {
                              absorption_error(means, bound) <= share.value_or(infinity);
                     }};
 
-    const Stationary solved = bench_.solve(bench_.restarting(chain_, states_, transient_), request);
+    const Stationary solved = context_.solve(context_.restarting(chain_, states_, transient_), request);
     return {mix(solved.means), share ? std::optional(assemble(solved)) : std::nullopt};
   }
 
@@ -77,15 +77,15 @@ class Mixture {
   // First the indicator of the entries; then, for each integrand, its class's mean at each entry and that mean's error.
   std::vector<StateFunction> functions() {
     std::vector<StateFunction> functions{
-        [&](Vector& values) { bench_.tabulate({Expr::one}, states_, entries_, values); }};
+        [&](Vector& values) { context_.tabulate({Expr::one}, states_, entries_, values); }};
     for (std::size_t i = 0; i < integrands_.size(); ++i) {
       for (const bool is_error : {false, true}) {
         functions.emplace_back([this, i, is_error](Vector& values) {
-          bench_.tabulate(integrands_[i], states_, is_error ? Set::empty : classes_.deadlocks, values);
+          context_.tabulate(integrands_[i], states_, is_error ? StateSet::empty : classes_.deadlocks, values);
           for (std::size_t c = 0; c < cycles_.size(); ++c) {
             const Estimate& mean = cycles_[c].means[i];
-            bench_.fill(states_, diagram_.intersect(classes_.cycles[c], entries_), is_error ? mean.error() : mean.value,
-                        values);
+            context_.fill(states_, diagram_.intersect(classes_.cycles[c], entries_),
+                          is_error ? mean.error() : mean.value, values);
           }
         });
       }
@@ -108,12 +108,12 @@ class Mixture {
   }
 
   Probabilities assemble(const Stationary& solved) {
-    bench_.space().require_room(chain_.states, least_bytes_per_state);
-    std::vector<double> absorbed(bench_.count(entries_));
-    bench_.gather(states_, entries_, solved.p.data(), absorbed.data());
+    context_.space().require_room(chain_.states, least_bytes_per_state);
+    std::vector<double> absorbed(context_.count(entries_));
+    context_.gather(states_, entries_, solved.p.data(), absorbed.data());
     const double error = normalise(absorbed, absorption_error(solved.means, solved.bound));
-    Probabilities all{Vector(bench_.count(chain_.states))};
-    bench_.scatter(chain_.states, entries_, absorbed.data(), all.p.data());
+    Probabilities all{Vector(context_.count(chain_.states))};
+    context_.scatter(chain_.states, entries_, absorbed.data(), all.p.data());
     double worst = 0;
     for (std::size_t c = 0; c < cycles_.size(); ++c) {
       Probabilities& within = cycles_[c].distribution.value();
@@ -122,61 +122,61 @@ class Mixture {
         for (std::size_t i = first; i < first + size; ++i) mass += all.p[i];
       });
       combine(within.p, {{mass.value(), &within.p}});
-      bench_.scatter(chain_.states, classes_.cycles[c], within.p.data(), all.p.data());
+      context_.scatter(chain_.states, classes_.cycles[c], within.p.data(), all.p.data());
       worst = std::max(worst, within.bound.absolute);
     }
     all.bound.absolute = error + worst + 4 * unit_roundoff;
     return all;
   }
 
-  Workbench& bench_;
-  Diagram& diagram_;
+  SolveContext& context_;
+  DecisionDiagram& diagram_;
   const Chain& chain_;
   ClosedClasses classes_;
   std::span<const Integrand> integrands_;
   std::vector<Interval> ranges_;  // Of each integrand over the closed classes.
-  Set transient_;
-  Set entries_;  // Where the closed classes are first entered.
-  Set states_;   // Those two together.
+  StateSet transient_;
+  StateSet entries_;  // Where the closed classes are first entered.
+  StateSet states_;   // Those two together.
   std::vector<Answers> cycles_;
 };
 
 }  // namespace
 
-Absorption absorption_of(Workbench& bench, const Chain& chain, const ClosedClasses& classes) {
-  Diagram& diagram = bench.diagram();
-  Set transient = diagram.subtract(chain.states, classes.deadlocks);
-  for (const Set cycle : classes.cycles) transient = diagram.subtract(transient, cycle);
+Absorption absorption_of(SolveContext& context, const Chain& chain, const ClosedClasses& classes) {
+  DecisionDiagram& diagram = context.diagram();
+  StateSet transient = diagram.subtract(chain.states, classes.deadlocks);
+  for (const StateSet cycle : classes.cycles) transient = diagram.subtract(transient, cycle);
   return {transient,
-          diagram.unite(diagram.unite(transient, chain.start), bench.space().explorer().successors(transient))};
+          diagram.unite(diagram.unite(transient, chain.start), context.space().explorer().successors(transient))};
 }
 
-Answers long_run_means(Workbench& bench, const Chain& chain, std::span<const Integrand> integrands, Accuracy accuracy,
-                       std::optional<double> distribution_error) {
-  ClosedClasses classes = bench.closed_classes(chain);
+Answers long_run_means(SolveContext& context, const Chain& chain, std::span<const Integrand> integrands,
+                       Accuracy accuracy, std::optional<double> distribution_error) {
+  ClosedClasses classes = context.closed_classes(chain);
   if (classes.count > 1)
-    return Mixture(bench, chain, std::move(classes), integrands).solve(accuracy, distribution_error);
+    return Mixture(context, chain, std::move(classes), integrands).solve(accuracy, distribution_error);
   const bool moves = !classes.cycles.empty();
-  const Set only = moves ? classes.cycles[0] : classes.deadlocks;
-  Answers answers = solve_class(bench, only, moves, integrands, accuracy, distribution_error);
+  const StateSet only = moves ? classes.cycles[0] : classes.deadlocks;
+  Answers answers = solve_class(context, only, moves, integrands, accuracy, distribution_error);
   if (answers.distribution && only != chain.states) {
-    bench.space().require_room(chain.states, least_bytes_per_state);
-    Vector all(bench.count(chain.states));
-    bench.scatter(chain.states, only, answers.distribution->p.data(), all.data());
+    context.space().require_room(chain.states, least_bytes_per_state);
+    Vector all(context.count(chain.states));
+    context.scatter(chain.states, only, answers.distribution->p.data(), all.data());
     answers.distribution->p = std::move(all);
   }
   return answers;
 }
 
 // By renewal: the integral over one run is the long-run mean over the rate at which runs end.
-std::vector<Estimate> totals_until_stopped(Workbench& bench, const Chain& chain, std::span<const Integrand> integrands,
-                                           Accuracy accuracy) {
-  const ClosedClasses classes = bench.closed_classes(chain);
-  const Set moving = bench.diagram().subtract(chain.states, chain.stopped);
+std::vector<Estimate> totals_until_stopped(SolveContext& context, const Chain& chain,
+                                           std::span<const Integrand> integrands, Accuracy accuracy) {
+  const ClosedClasses classes = context.closed_classes(chain);
+  const StateSet moving = context.diagram().subtract(chain.states, chain.stopped);
   const bool may_go_on = !classes.cycles.empty() || classes.deadlocks != chain.stopped;
-  if (may_go_on || moving == Set::empty) return {integrands.size(), Estimate::exactly(may_go_on ? infinity : 0)};
+  if (may_go_on || moving == StateSet::empty) return {integrands.size(), Estimate::exactly(may_go_on ? infinity : 0)};
 
-  const Subchain restarting = bench.restarting(chain, chain.states, moving);
+  const Subchain restarting = context.restarting(chain, chain.states, moving);
   const auto totals = [&](std::span<const Estimate> means) {
     const Estimate endings = apply(Op::multiply, means[0], Estimate::exactly(restarting.restart_rate));
     const Interval time = apply(Op::divide, Estimate::exactly(1), endings).bounds;
@@ -187,14 +187,14 @@ std::vector<Estimate> totals_until_stopped(Workbench& bench, const Chain& chain,
     }
     return found;
   };
-  Request request{{[&](Vector& values) { bench.tabulate({Expr::one}, chain.states, chain.stopped, values); }},
+  Request request{{[&](Vector& values) { context.tabulate({Expr::one}, chain.states, chain.stopped, values); }},
                   [&](std::span<const Estimate> means, const ErrorBound&) {
                     return means[0].meets(accuracy.tolerance, 0) && accuracy.is_met_by(totals(means));
                   }};
   for (const Integrand& integrand : integrands) {
-    request.functions.emplace_back([&](Vector& values) { bench.tabulate(integrand, chain.states, moving, values); });
+    request.functions.emplace_back([&](Vector& values) { context.tabulate(integrand, chain.states, moving, values); });
   }
-  return totals(bench.solve(restarting, request).means);
+  return totals(context.solve(restarting, request).means);
 }
 
 }  // namespace peps

@@ -13,21 +13,21 @@ struct Answers {
 
 /// The part of a chain that decides which closed class it ends in.
 struct Absorption {
-  Set transient;
-  Set states;  ///< Those, and the states where the classes are first entered.
+  StateSet transient;
+  StateSet states;  ///< Those, and the states where the classes are first entered.
 
   bool operator==(const Absorption&) const = default;
 };
 
-Absorption absorption_of(Workbench& bench, const Chain& chain, const ClosedClasses& classes);
+Absorption absorption_of(SolveContext& context, const Chain& chain, const ClosedClasses& classes);
 
 /// The long-run means from the chain's start. With `distribution_error`, also the long-run distribution, to about that
 /// total variation.
-Answers long_run_means(Workbench& bench, const Chain& chain, std::span<const Integrand> integrands, Accuracy accuracy,
-                       std::optional<double> distribution_error = std::nullopt);
+Answers long_run_means(SolveContext& context, const Chain& chain, std::span<const Integrand> integrands,
+                       Accuracy accuracy, std::optional<double> distribution_error = std::nullopt);
 
 /// The mean integrals until the chain stops. They are infinite if it may never stop.
-std::vector<Estimate> totals_until_stopped(Workbench& bench, const Chain& chain, std::span<const Integrand> integrands,
-                                           Accuracy accuracy);
+std::vector<Estimate> totals_until_stopped(SolveContext& context, const Chain& chain,
+                                           std::span<const Integrand> integrands, Accuracy accuracy);
 
 }  // namespace peps

@@ -14,34 +14,35 @@ std::vector<int> shape_of(const Network& network) {
 
 }  // namespace
 
-Arrangement::Arrangement(const Network& written, Use use, const SolveOptions& options, Effort& effort, Recall* recall) {
+PreparedNetwork::PreparedNetwork(const Network& written, Use use, const SolveOptions& options,
+                                 SolveStatistics& statistics, WarmStart* warm_start) {
   if (options.lumping) {
-    const Stopwatch stopwatch(effort.compile_seconds);
+    const Stopwatch stopwatch(statistics.compile_seconds);
     lumping_ = lump(written, options.resources);
   }
   const Network& network = lumping_.network ? *lumping_.network : written;
   if (options.distribution) {
     // Users see its states, which stay in their order.
-  } else if (recall != nullptr && recall->rotations.contains(shape_of(network))) {
-    first_ = recall->rotations[shape_of(network)];
+  } else if (warm_start != nullptr && warm_start->rotations.contains(shape_of(network))) {
+    first_ = warm_start->rotations[shape_of(network)];
   } else {
     {
-      const Stopwatch stopwatch(effort.compile_seconds);
+      const Stopwatch stopwatch(statistics.compile_seconds);
       first_ = easiest_rotation(network, options.resources);
     }
     if (first_ == 0) {
-      Workbench& unrotated = bench_.emplace(network, options, effort, recall);
-      const Stopwatch stopwatch(effort.compile_seconds);
+      SolveContext& unrotated = context_.emplace(network, options, statistics, warm_start);
+      const Stopwatch stopwatch(statistics.compile_seconds);
       first_ = best_rotation(unrotated.space(), use, options.resources);
     }
-    if (recall != nullptr) recall->rotations[shape_of(network)] = first_;
+    if (warm_start != nullptr) warm_start->rotations[shape_of(network)] = first_;
   }
   if (first_ > 0) rotated_ = rotate(network, first_);
-  if (rotated_ || !bench_) bench_.emplace(rotated_ ? *rotated_ : network, options, effort, recall);
+  if (rotated_ || !context_) context_.emplace(rotated_ ? *rotated_ : network, options, statistics, warm_start);
 }
 
-double Arrangement::written_states() {
-  return lumping_.states ? *lumping_.states : bench().space().unlumped_count(bench().space().reachable());
+double PreparedNetwork::written_states() {
+  return lumping_.states ? *lumping_.states : context().space().unlumped_count(context().space().reachable());
 }
 
 }  // namespace peps

@@ -7,12 +7,13 @@
 
 namespace peps {
 
-class Arrangement {
+class PreparedNetwork {
  public:
-  /// Its arguments must outlive it. `recall` may be null.
-  Arrangement(const Network& written, Use use, const SolveOptions& options, Effort& effort, Recall* recall);
+  /// Its arguments must outlive it. `warm_start` may be null.
+  PreparedNetwork(const Network& written, Use use, const SolveOptions& options, SolveStatistics& statistics,
+                  WarmStart* warm_start);
 
-  Workbench& bench() { return bench_.value(); }
+  SolveContext& context() { return context_.value(); }
   /// The automaton that was put first.
   [[nodiscard]] int rotation() const { return first_; }
   /// The reachable states of the network as written.
@@ -22,7 +23,7 @@ class Arrangement {
   Lumping lumping_;
   int first_ = 0;
   std::optional<Network> rotated_;
-  std::optional<Workbench> bench_;
+  std::optional<SolveContext> context_;
 };
 
 }  // namespace peps

@@ -7,131 +7,136 @@
 namespace peps {
 namespace {
 
-StateSpace explore(const Network& network, const SolveOptions& options, Effort& effort, Recall* recall) {
-  if (recall != nullptr && !(recall->states.diagram && recall->states.diagram->suits(network))) recall->chains.clear();
-  const Stopwatch stopwatch(effort.compile_seconds);
-  return {network, options.resources, least_bytes_per_state, recall != nullptr ? &recall->states : nullptr};
+StateSpace explore(const Network& network, const SolveOptions& options, SolveStatistics& statistics,
+                   WarmStart* warm_start) {
+  if (warm_start != nullptr && !(warm_start->states.diagram && warm_start->states.diagram->suits(network)))
+    warm_start->chains.clear();
+  const Stopwatch stopwatch(statistics.compile_seconds);
+  return {network, options.resources, least_bytes_per_state, warm_start != nullptr ? &warm_start->states : nullptr};
 }
 
 }  // namespace
 
-Workbench::Workbench(const Network& network, const SolveOptions& options, Effort& effort, Recall* recall)
+SolveContext::SolveContext(const Network& network, const SolveOptions& options, SolveStatistics& statistics,
+                           WarmStart* warm_start)
     : options_(options),
-      effort_(effort),
-      recall_(recall),
-      space_(explore(network, options, effort, recall)),
+      statistics_(statistics),
+      warm_start_(warm_start),
+      space_(explore(network, options, statistics, warm_start)),
       compiler_(network, space_.diagram(), options.resources),
       tabulator_(space_.diagram(), expressions(), options.resources) {}
 
-Workbench::~Workbench() {
-  if (recall_ != nullptr) recall_->states = space_.known();
+SolveContext::~SolveContext() {
+  if (warm_start_ != nullptr) warm_start_->states = space_.known();
 }
 
 // Asking the system would take a tenth of the time of a small solve.
-double Workbench::memory_for(const Descriptor& q) {
+double SolveContext::memory_for(const Descriptor& q) {
   return q.size() < 1000 ? options_.resources.memory : options_.resources.spare(space_.explorer().bytes());
 }
 
-Stationary Workbench::solve(const Subchain& chain, const Request& request) {
+Stationary SolveContext::solve(const Subchain& chain, const Request& request) {
   const Descriptor q = compile(chain);
   SolveOptions options = options_;
   options.resources.memory = memory_for(q);
-  if (recall_ == nullptr) return solve_stationary(q, request, options, effort_, nullptr);
-  ChainRecall& known = recall_->chains[{chain.states, chain.moving, chain.restart}];
+  if (warm_start_ == nullptr) return solve_stationary(q, request, options, statistics_, nullptr);
+  ChainWarmStart& known = warm_start_->chains[{chain.states, chain.moving, chain.restart}];
   known.is_fresh = true;
   known.restart_rate = chain.restart_rate;
-  return solve_stationary(q, request, options, effort_, &known);
+  return solve_stationary(q, request, options, statistics_, &known);
 }
 
-void Workbench::without_recall(const std::function<void()>& work) {
-  Recall* const kept = std::exchange(recall_, nullptr);
+void SolveContext::without_warm_start(const std::function<void()>& work) {
+  WarmStart* const kept = std::exchange(warm_start_, nullptr);
   work();
-  recall_ = kept;
+  warm_start_ = kept;
 }
 
 // A lumped state weighs as much as the states that it stands for: in proportion, one over the factorials of its counts.
-void Workbench::weigh_start() {
-  const Set start = space_.start();
+void SolveContext::weigh_start() {
+  const StateSet start = space_.start();
   space_.require_room(start, least_bytes_per_state);
-  std::vector<Wide> factorials{1};
+  std::vector<ExtendedRangeDouble> factorials{1};
   int replicas = 0;
   for (const ReplicaGroup& group : network().groups) {
     while (std::ssize(factorials) <= group.replicas)
       factorials.push_back(factorials.back() * static_cast<double>(factorials.size()));
     replicas += group.replicas + group.states;
   }
-  std::vector<Wide> weights(count(start), 1);
+  std::vector<ExtendedRangeDouble> weights(count(start), 1);
   for (std::size_t i = 0; i < weights.size(); ++i) {
     const State state = diagram().unrank(start, static_cast<double>(i));
     for (const ReplicaGroup& group : network().groups) {
       for (int s = 0; s < group.states; ++s) weights[i] = weights[i] / factorials[state[group.first_counter + s]];
     }
   }
-  const Wide largest = *std::max_element(weights.begin(), weights.end());
-  for (const Wide weight : weights) start_weights_.push_back(static_cast<double>(weight / largest));
+  const ExtendedRangeDouble largest = *std::max_element(weights.begin(), weights.end());
+  for (const ExtendedRangeDouble weight : weights) start_weights_.push_back(static_cast<double>(weight / largest));
   normalise_weights(start_weights_);
   start_rounding_ = 2 * (replicas + 4) * unit_roundoff;
 }
 
-double Workbench::normalise_weights(std::span<double> weights) {
+double SolveContext::normalise_weights(std::span<double> weights) {
   CompensatedSum mass;
   for (double& weight : weights) mass += weight = std::max(weight, least_weight);
   for (double& weight : weights) weight /= mass.value();
   return mass.value();
 }
 
-Chain Workbench::chain(Expr stop) {
+Chain SolveContext::chain(Expr stop) {
   if (start_weights_.empty() && !network().groups.empty() && count(space_.start()) > 1) weigh_start();
   Chain found = chain(space_.start(), stop);
   found.weights = start_weights_;
   return found;
 }
 
-Chain Workbench::chain(Set start, Expr stop) {
-  if (stop == Expr::zero && start == space_.start()) return {space_.reachable(), Set::empty, start};
-  const Stopwatch stopwatch(effort_.compile_seconds);
+Chain SolveContext::chain(StateSet start, Expr stop) {
+  if (stop == Expr::zero && start == space_.start()) return {space_.reachable(), StateSet::empty, start};
+  const Stopwatch stopwatch(statistics_.compile_seconds);
   Explorer& explorer = space_.explorer();
-  const Set moving = explorer.descendants(explorer.select(space_.reachable(), expressions().negation(stop)), start);
-  const Set states = diagram().unite(start, diagram().unite(moving, explorer.successors(moving)));
+  const StateSet moving =
+      explorer.descendants(explorer.select(space_.reachable(), expressions().negation(stop)), start);
+  const StateSet states = diagram().unite(start, diagram().unite(moving, explorer.successors(moving)));
   return {states, diagram().subtract(states, moving), start};
 }
 
-ClosedClasses Workbench::closed_classes(const Chain& chain) {
-  const Stopwatch stopwatch(effort_.compile_seconds);
+ClosedClasses SolveContext::closed_classes(const Chain& chain) {
+  const Stopwatch stopwatch(statistics_.compile_seconds);
   const ClosedClasses& all = space_.closed_classes();
-  const Set moving = diagram().subtract(chain.states, chain.stopped);
+  const StateSet moving = diagram().subtract(chain.states, chain.stopped);
   ClosedClasses classes{diagram().unite(chain.stopped, diagram().intersect(all.deadlocks, moving))};
-  for (const Set cycle : all.cycles) {
+  for (const StateSet cycle : all.cycles) {
     if (diagram().intersect(cycle, moving) == cycle) classes.cycles.push_back(cycle);
   }
   classes.count = diagram().count(classes.deadlocks) + static_cast<double>(classes.cycles.size());
   return classes;
 }
 
-Descriptor Workbench::compile(const Subchain& chain, double affordable) {
-  const Stopwatch stopwatch(effort_.compile_seconds);
+Descriptor SolveContext::compile(const Subchain& chain, double affordable) {
+  const Stopwatch stopwatch(statistics_.compile_seconds);
   space_.require_room(chain.states, least_bytes_per_state);
   Descriptor q = compiler_.compile(chain, best_cut(diagram(), chain.states, affordable).level);
-  effort_.descriptor_bytes = std::max(effort_.descriptor_bytes, static_cast<double>(q.bytes()));
+  statistics_.descriptor_bytes = std::max(statistics_.descriptor_bytes, static_cast<double>(q.bytes()));
   return q;
 }
 
 // A restart about as fast as an ordinary move keeps the chain's scale, whatever the unit of time.
-Subchain Workbench::restarting(const Chain& chain, Set states, Set moving) {
-  if (recall_ != nullptr) {
-    const auto known = recall_->chains.find({states, moving, chain.start});
-    if (known != recall_->chains.end()) return {states, moving, chain.start, chain.weights, known->second.restart_rate};
+Subchain SolveContext::restarting(const Chain& chain, StateSet states, StateSet moving) {
+  if (warm_start_ != nullptr) {
+    const auto known = warm_start_->chains.find({states, moving, chain.start});
+    if (known != warm_start_->chains.end())
+      return {states, moving, chain.start, chain.weights, known->second.restart_rate};
   }
   return {states, moving, chain.start, chain.weights, usual_rate(moving)};
 }
 
-double Workbench::usual_rate(Set states) {
-  const Set leaving = diagram().subtract(states, space_.closed_classes().deadlocks);
-  const double rate = leaving == Set::empty ? 0 : compiler_.exit_rate(diagram().unrank(leaving, 0));
+double SolveContext::usual_rate(StateSet states) {
+  const StateSet leaving = diagram().subtract(states, space_.closed_classes().deadlocks);
+  const double rate = leaving == StateSet::empty ? 0 : compiler_.exit_rate(diagram().unrank(leaving, 0));
   return rate > 0 ? std::ldexp(1, std::ilogb(rate)) : 1;
 }
 
-void Workbench::tabulate(const Integrand& integrand, Set states, Set part, Vector& values) {
+void SolveContext::tabulate(const Integrand& integrand, StateSet states, StateSet part, Vector& values) {
   const std::span<double> packed(values.data() + (count(states) - count(part)), count(part));
   if (!packed.empty()) tabulator_(part, integrand.function, packed.data());
   if (!expressions()[integrand.function].range.is_finite()) {
@@ -153,22 +158,22 @@ void Workbench::tabulate(const Integrand& integrand, Set states, Set part, Vecto
   std::fill(end, values.end(), 0.0);
 }
 
-void Workbench::write_start(const Chain& chain, Set states, Vector& p) {
+void SolveContext::write_start(const Chain& chain, StateSet states, Vector& p) {
   fill(states, chain.start, 1 / static_cast<double>(count(chain.start)), p);
   if (!chain.weights.empty()) scatter(states, chain.start, chain.weights.data(), p.data());
 }
 
-void Workbench::fill(Set states, Set part, double value, Vector& values) {
+void SolveContext::fill(StateSet states, StateSet part, double value, Vector& values) {
   diagram().for_each_run(states, part,
                          [&](std::size_t first, std::size_t size) { std::fill_n(&values[first], size, value); });
 }
 
-void Workbench::gather(Set states, Set part, const double* whole, double* packed) {
+void SolveContext::gather(StateSet states, StateSet part, const double* whole, double* packed) {
   diagram().for_each_run(
       states, part, [&](std::size_t first, std::size_t size) { packed = std::copy_n(whole + first, size, packed); });
 }
 
-void Workbench::scatter(Set states, Set part, const double* packed, double* whole) {
+void SolveContext::scatter(StateSet states, StateSet part, const double* packed, double* whole) {
   diagram().for_each_run(states, part, [&](std::size_t first, std::size_t size) {
     std::copy_n(packed, size, whole + first);
     packed += size;

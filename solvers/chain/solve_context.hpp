@@ -13,9 +13,9 @@ namespace peps {
 
 /// The network's chain from some start, stopped where it first enters some set.
 struct Chain {
-  Set states;
-  Set stopped;
-  Set start;
+  StateSet states;
+  StateSet stopped;
+  StateSet start;
   std::vector<double> weights = {};  ///< Of the start's members, positive and adding up to about 1. By default equal.
 };
 
@@ -42,26 +42,26 @@ struct Probabilities {
   ErrorBound bound = {};
 };
 
-class Workbench {
+class SolveContext {
  public:
-  /// Its arguments must outlive it. `recall` may be null.
-  Workbench(const Network& network, const SolveOptions& options, Effort& effort, Recall* recall);
-  Workbench(const Workbench&) = delete;
-  Workbench& operator=(const Workbench&) = delete;
-  ~Workbench();
+  /// Its arguments must outlive it. `warm_start` may be null.
+  SolveContext(const Network& network, const SolveOptions& options, SolveStatistics& statistics, WarmStart* warm_start);
+  SolveContext(const SolveContext&) = delete;
+  SolveContext& operator=(const SolveContext&) = delete;
+  ~SolveContext();
 
   [[nodiscard]] const Network& network() const { return space_.network(); }
   [[nodiscard]] const SolveOptions& options() const { return options_; }
-  Effort& effort() { return effort_; }
+  SolveStatistics& statistics() { return statistics_; }
   StateSpace& space() { return space_; }
-  Diagram& diagram() { return space_.diagram(); }
+  DecisionDiagram& diagram() { return space_.diagram(); }
   Expressions& expressions() { return space_.explorer().expressions(); }
-  [[nodiscard]] std::size_t count(Set set) const { return static_cast<std::size_t>(space_.diagram().count(set)); }
+  [[nodiscard]] std::size_t count(StateSet set) const { return static_cast<std::size_t>(space_.diagram().count(set)); }
 
   /// The chain from the network's start, stopped where `stop` holds.
   Chain chain(Expr stop);
   /// The same from elsewhere, with equal weights.
-  Chain chain(Set start, Expr stop);
+  Chain chain(StateSet start, Expr stop);
 
   /// The relative rounding of the weights of the network's start.
   [[nodiscard]] double start_rounding() const { return start_rounding_; }
@@ -85,32 +85,32 @@ class Workbench {
   Stationary solve(const Subchain& chain, const Request& request);
 
   /// For solves that a neighbouring network may not repeat.
-  void without_recall(const std::function<void()>& work);
+  void without_warm_start(const std::function<void()>& work);
 
   /// The rate at which one of these states is left, unless all are deadlocks, as a power of two.
-  double usual_rate(Set states);
+  double usual_rate(StateSet states);
   /// The chain on `states`, in which those outside `moving` lead through a hub back to the start.
-  Subchain restarting(const Chain& chain, Set states, Set moving);
+  Subchain restarting(const Chain& chain, StateSet states, StateSet moving);
 
   /// Writes the function's value in the members of `part`, a subset of `states`, and zero elsewhere.
   /// Throws `InputError` where it is not finite.
-  void tabulate(const Integrand& integrand, Set states, Set part, Vector& values);
+  void tabulate(const Integrand& integrand, StateSet states, StateSet part, Vector& values);
 
   /// Writes the distribution that a chain starts with, over zeros.
-  void write_start(const Chain& chain, Set states, Vector& p);
+  void write_start(const Chain& chain, StateSet states, Vector& p);
   /// Writes `value` in the members of `part`.
-  void fill(Set states, Set part, double value, Vector& values);
+  void fill(StateSet states, StateSet part, double value, Vector& values);
 
   /// Copies entries between a vector over `states` and one over its subset `part`.
-  void gather(Set states, Set part, const double* whole, double* packed);
-  void scatter(Set states, Set part, const double* packed, double* whole);
+  void gather(StateSet states, StateSet part, const double* whole, double* packed);
+  void scatter(StateSet states, StateSet part, const double* packed, double* whole);
 
  private:
   void weigh_start();
 
   const SolveOptions& options_;
-  Effort& effort_;
-  Recall* recall_;
+  SolveStatistics& statistics_;
+  WarmStart* warm_start_;
   StateSpace space_;
   Compiler compiler_;
   Tabulator tabulator_;

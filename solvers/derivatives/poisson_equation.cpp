@@ -51,12 +51,12 @@ Estimate mean_of(const Tabulated& f, const Probabilities& p) {
 }
 
 PoissonSolver::PoissonSolver(const Descriptor& q, const Probabilities& p, double rate_error, bool may_eliminate,
-                             const SolveOptions& options, Effort& effort)
+                             const SolveOptions& options, SolveStatistics& statistics)
     : q_(q),
       p_(p),
       rate_error_(safety * (rate_error + q.rate_roundings * unit_roundoff)),
       options_(options),
-      effort_(effort),
+      statistics_(statistics),
       vectors_(options.resources.memory / static_cast<double>(q.size() * sizeof(double)) - held_vectors) {
   constexpr double least_working_vectors = 12;
   options.resources.require((held_vectors + least_working_vectors) * static_cast<double>(q.size() * sizeof(double)),
@@ -85,7 +85,7 @@ void PoissonSolver::factor() {
 // Null once every scheme has failed.
 IterativeSolver* PoissonSolver::iterative() {
   if (!solver_ && !schemes_.empty())
-    solver_.emplace(q_, request_, options_, effort_, vectors_, copy_of(p_.p), nullptr).use(schemes_.back());
+    solver_.emplace(q_, request_, options_, statistics_, vectors_, copy_of(p_.p), nullptr).use(schemes_.back());
   return solver_ ? &*solver_ : nullptr;
 }
 
@@ -107,7 +107,7 @@ double PoissonSolver::goal_for(const Tabulated& f, double accuracy) {
   if (times == nullptr) return 0;
   Vector rates(q_.size());
   q_.exit_rates(rates);
-  const Weighing size = weigh(p_.p, f.values);
+  const WeightedSum size = weigh(p_.p, f.values);
   const double floor = 16 * unit_roundoff * Interval{size.least, size.most}.magnitude();
   return std::max({accuracy * size.magnitude / (dot(p_.p, rates) * dot(p_.p, *times)), floor, DBL_MIN});
 }

@@ -29,7 +29,7 @@ class PoissonSolver {
   /// Every state of `q` must lead to its one closed class, of which `p` is the distribution. Each rate may be off by
   /// `rate_error` of itself, beside its roundings. The arguments must outlive it.
   PoissonSolver(const Descriptor& q, const Probabilities& p, double rate_error, bool may_eliminate,
-                const SolveOptions& options, Effort& effort);
+                const SolveOptions& options, SolveStatistics& statistics);
 
   /// `accuracy` is about what the error of w may do to a mean, relative to that of |f|. None if no bound is proved.
   std::optional<Potential> solve(const Tabulated& f, double accuracy);
@@ -53,7 +53,7 @@ class PoissonSolver {
   const Probabilities& p_;
   double rate_error_;
   const SolveOptions& options_;
-  Effort& effort_;
+  SolveStatistics& statistics_;
   double vectors_;
   Request request_ = {};
   std::optional<Elimination<double>> factors_;

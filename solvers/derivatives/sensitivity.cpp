@@ -48,7 +48,7 @@ std::optional<Varied> prepare(const Variation& variation, const SolveOptions& op
 }
 
 // Differentiates its rates, functions and formulas. False if a guard, a target or a goal jumps in one of these states.
-bool differentiate(Varied& varied, Workbench& bench, Set states) {
+bool differentiate(Varied& varied, SolveContext& context, StateSet states) {
   Network& network = varied.network;
   Expressions& pool = network.expressions;
   Differentiator differentiator(pool, static_cast<int>(network.measures.size()));
@@ -72,30 +72,30 @@ bool differentiate(Varied& varied, Workbench& bench, Set states) {
   varied.direction.tangent = tangent_of(network);
   const Expr any_jump = pool.make(Op::any, jumps);
   return any_jump == Expr::zero ||
-         Explorer(with_parameter(network, varied.value), bench.diagram(), bench.options().resources)
-                 .select(states, any_jump) == Set::empty;
+         Explorer(with_parameter(network, varied.value), context.diagram(), context.options().resources)
+                 .select(states, any_jump) == StateSet::empty;
 }
 
 // The parameters whose networks have the same automata.
 class Family {
  public:
-  Family(std::vector<Varied> members, const SolveOptions& options, Recall& recall, Solution& solution)
+  Family(std::vector<Varied> members, const SolveOptions& options, WarmStart& warm_start, Solution& solution)
       : members_(std::move(members)),
         options_(options),
         solution_(solution),
         network_(with_parameter(members_[0].network, members_[0].value)),
-        arrangement_(network_, Use::sweeps, options, solution.effort, &recall) {}
+        prepared_(network_, Use::sweeps, options, solution.statistics, &warm_start) {}
 
   void solve() && {
-    if (bench_.space().size() > std::max(solution_.solved_states, most_unlumped))
+    if (context_.space().size() > std::max(solution_.solved_states, most_unlumped))
       throw LimitError(
-          fmt::format("it tells replicas apart, which makes {} states", format_count(bench_.space().size())));
-    const std::map<int, Layout> own = layouts_of(bench_);
+          fmt::format("it tells replicas apart, which makes {} states", format_count(context_.space().size())));
+    const std::map<int, Layout> own = layouts_of(context_);
     std::vector<Varied*> usual;
     for (Varied& varied : members_) {
-      if (arrangement_.rotation() > 0) varied.network = rotate(varied.network, arrangement_.rotation());
+      if (prepared_.rotation() > 0) varied.network = rotate(varied.network, prepared_.rotation());
       const std::optional<Nearby> nearby = look_around(varied, own);
-      if (!nearby || !differentiate(varied, bench_, nearby->reachable)) continue;
+      if (!nearby || !differentiate(varied, context_, nearby->reachable)) continue;
       nearby->layouts == own ? usual.push_back(&varied) : solve_together(nearby->layouts, std::array{&varied});
     }
     if (!usual.empty()) solve_together(own, usual);
@@ -103,7 +103,7 @@ class Family {
 
  private:
   struct Nearby {
-    Set reachable;
+    StateSet reachable;
     std::map<int, Layout> layouts;
   };
 
@@ -116,12 +116,12 @@ class Family {
       if (found && found->layouts != own) break;
       const Network near = with_parameter(varied.network, value);
       if (skeleton_of(near) == here) {
-        found = {bench_.space().reachable(), own};
+        found = {context_.space().reachable(), own};
         continue;
       }
       try {
-        Recall shared{.states = bench_.space().known()};
-        Workbench beside(near, options_, solution_.effort, &shared);
+        WarmStart shared{.states = context_.space().known()};
+        SolveContext beside(near, options_, solution_.statistics, &shared);
         found = {beside.space().reachable(), layouts_of(beside)};
       } catch (const InputError&) {
         continue;  // That side is out of its range.
@@ -158,7 +158,7 @@ class Family {
     std::vector<Direction*> directions;
     for (Varied* varied : together) directions.push_back(&varied->direction);
     for (double accuracy = std::max(first_margin * options_.tolerance, least_accuracy);;) {
-      const Slopes slopes = solve_slopes(bench_, layouts, directions, accuracy);
+      const Slopes slopes = solve_slopes(context_, layouts, directions, accuracy);
       std::vector<std::string> missed;
       double worst = 0;
       for (std::size_t k = 0; k < together.size(); ++k)
@@ -201,8 +201,8 @@ class Family {
   const SolveOptions& options_;
   Solution& solution_;
   Network network_;
-  Arrangement arrangement_;
-  Workbench& bench_ = arrangement_.bench();
+  PreparedNetwork prepared_;
+  SolveContext& context_ = prepared_.context();
 };
 
 void warn_of_other_results(const Network& network, Solution& solution) {
@@ -217,7 +217,8 @@ void warn_of_other_results(const Network& network, Solution& solution) {
                              other->name)));
 }
 
-void add_derivatives(std::span<const Variation> variations, SolveOptions options, Recall& recall, Solution& solution) {
+void add_derivatives(std::span<const Variation> variations, SolveOptions options, WarmStart& warm_start,
+                     Solution& solution) {
   std::map<std::vector<std::string>, std::vector<Varied>> families;
   for (const Variation& variation : variations) {
     options.resources.report("differentiating");
@@ -233,7 +234,7 @@ void add_derivatives(std::span<const Variation> variations, SolveOptions options
     std::vector<std::string> names;
     for (const Varied& varied : members) names.push_back(varied.name);
     try {
-      Family(std::move(members), options, recall, solution).solve();
+      Family(std::move(members), options, warm_start, solution).solve();
     } catch (const LimitError& error) {
       solution.warnings.push_back(diagnostic(
           {}, "warning", fmt::format("the derivatives for {} are left out", fmt::join(names, ", ")), error.what()));
@@ -246,12 +247,12 @@ void add_derivatives(std::span<const Variation> variations, SolveOptions options
 Solution solve_with_derivatives(const Network& network, std::span<const Variation> variations,
                                 const SolveOptions& options) {
   if (options.phases) throw InputError("derivatives are of exact results, so they take no phases");
-  Recall recall;
-  Solution solution = std::move(solve_queries(network, std::array{infinity}, options, &recall)[0]);
+  WarmStart warm_start;
+  Solution solution = std::move(solve_queries(network, std::array{infinity}, options, &warm_start)[0]);
   warn_of_other_results(network, solution);
   options.resources.run([&] {
-    const Stopwatch stopwatch(solution.effort.seconds);
-    add_derivatives(variations, options, recall, solution);
+    const Stopwatch stopwatch(solution.statistics.seconds);
+    add_derivatives(variations, options, warm_start, solution);
   });
   return solution;
 }

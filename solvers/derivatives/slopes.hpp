@@ -23,10 +23,10 @@ struct Direction {
 /// The sets of states on which a measure is solved. A parameter that opens new moves, as it leaves zero, makes them
 /// larger than the network's own.
 struct Layout {
-  Set states;
-  Set stopped;
-  Set deadlocks;
-  std::vector<Set> cycles;
+  StateSet states;
+  StateSet stopped;
+  StateSet deadlocks;
+  std::vector<StateSet> cycles;
   Absorption absorption;
 
   bool operator==(const Layout&) const = default;
@@ -36,7 +36,7 @@ struct Layout {
 bool has_derivative(const Measure& measure);
 
 /// By measure, for those that are used and have a derivative.
-std::map<int, Layout> layouts_of(Workbench& bench);
+std::map<int, Layout> layouts_of(SolveContext& context);
 
 struct Slopes {
   std::map<int, Sloped> by_measure;
@@ -44,7 +44,7 @@ struct Slopes {
 };
 
 /// `accuracy` is about the error of each, relative to the measure and to the rates that change.
-Slopes solve_slopes(Workbench& bench, const std::map<int, Layout>& layouts, std::span<Direction* const> directions,
+Slopes solve_slopes(SolveContext& context, const std::map<int, Layout>& layouts, std::span<Direction* const> directions,
                     double accuracy);
 
 }  // namespace peps

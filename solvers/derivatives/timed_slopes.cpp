@@ -23,7 +23,7 @@ class Propagation {
         reading_(reading),
         fastest_(chain.q.max_exit_rate()),
         step_(chain.discrete ? 1 : 1 / std::max(margin * fastest_, 1 / std::max(time, DBL_MIN))),
-        horizon_(time, step_, chain.discrete),
+        weights_(time, step_, chain.discrete),
         rounding_(step_rounding(chain.q)),
         outflows_(size_) {
     Vector rates(size_);
@@ -39,7 +39,7 @@ class Propagation {
   // False if so many steps would round away the tolerance.
   bool run(const SolveOptions& options) {
     constexpr double hope = 10;
-    const double last = horizon_.last_step();
+    const double last = weights_.last_step();
     if (last * last * rounding_ > hope * options.tolerance && last > always_taken) return false;
     Vector p = copy_of(chain_.start);
     Vector d(size_);
@@ -48,7 +48,7 @@ class Propagation {
     double d_error = 0;
     for (double steps = 0; steps <= last; ++steps) {
       options.resources.report("differentiating", steps / last);
-      if (const double weight = horizon_.weight(reading_, steps); weight > 0) {
+      if (const double weight = weights_.weight(reading_, steps); weight > 0) {
         add(p_, weight, p, p_error);
         add(d_, weight, d, d_error);
         add(magnitudes_, weight, magnitudes, 0);
@@ -65,7 +65,7 @@ class Propagation {
 
   // The part of the derivative that comes from the chain's.
   [[nodiscard]] Estimate drift(const Tabulated& f) const {
-    return weighed(d_, magnitudes_.sum, gain_ * (horizon_.last_step() + 1), f);
+    return weighed(d_, magnitudes_.sum, gain_ * (weights_.last_step() + 1), f);
   }
 
  private:
@@ -106,16 +106,16 @@ class Propagation {
   [[nodiscard]] Estimate weighed(const Mixed& mixed, const Vector& magnitudes, double largest,
                                  const Tabulated& f) const {
     if (!std::isfinite(norm(f.values))) return no_derivative;
-    const double steps = horizon_.last_step() + 2;
+    const double steps = weights_.last_step() + 2;
     const double least_stay = 1 - step_ * fastest_ - 2 * rounding_;
     const double relative =
         least_stay > 0 ? 2 * std::expm1(2 * steps * rounding_ / least_stay + chain_.start_rounding) : infinity;
-    const Weighing size = weigh(magnitudes, f.values);
+    const WeightedSum size = weigh(magnitudes, f.values);
     const double greatest = Interval{size.least, size.most}.magnitude();
-    const double unseen = (Horizon::lost + Workbench::weight_error) * horizon_.total(reading_) * largest +
-                          DBL_MIN * steps * chain_.q.transitions * (1 + horizon_.total(reading_));
+    const double unseen = (PoissonWeights::lost + SolveContext::weight_error) * weights_.total(reading_) * largest +
+                          DBL_MIN * steps * chain_.q.transitions * (1 + weights_.total(reading_));
     const double error = std::fmin(relative * size.magnitude, mixed.absolute * greatest) + unseen * greatest +
-                         (horizon_.relative_error() + (2 * steps + 8) * unit_roundoff) * size.magnitude +
+                         (weights_.relative_error() + (2 * steps + 8) * unit_roundoff) * size.magnitude +
                          2 * weigh(magnitudes, f.errors).magnitude;
     return Estimate::near(weigh(mixed.sum, f.values).total.value(), safety * error, {});
   }
@@ -126,7 +126,7 @@ class Propagation {
   std::size_t size_ = chain_.q.size();
   double fastest_;
   double step_;
-  Horizon horizon_;
+  PoissonWeights weights_;
   double rounding_;  // Of one step, relative to the magnitudes of its terms.
   Vector outflows_;  // Of the terms in one step, by magnitude.
   double gain_ = 0;  // The most that one step can add to the norm of d.

@@ -7,7 +7,7 @@ namespace {
 
 // Undefined if any entry is, or is huge.
 Interval range_of(const Vector& values) {
-  const Weighing squares = weigh(values, values);
+  const WeightedSum squares = weigh(values, values);
   return std::isfinite(squares.magnitude) ? Interval{squares.least, squares.most} : Interval{};
 }
 

@@ -16,7 +16,7 @@ Means::Means(const Vector& p, std::span<const StateFunction> functions, Vector& 
 std::vector<Estimate> Means::under(const ErrorBound& bound) const {
   const double mass = mass_.total.value();
   std::vector<Estimate> means;
-  for (const Weighing& sum : sums_) {
+  for (const WeightedSum& sum : sums_) {
     const Interval range{sum.least, sum.most};
     const double width = range.high - range.low;
     const double magnitude = sum.magnitude / mass + bound.absolute * range.magnitude();

@@ -55,8 +55,8 @@ class Means {
   [[nodiscard]] double loosest_bound(const Request& request, ErrorBound rest) const;
 
  private:
-  Weighing mass_;
-  std::vector<Weighing> sums_;
+  WeightedSum mass_;
+  std::vector<WeightedSum> sums_;
 };
 
 }  // namespace peps

@@ -9,7 +9,7 @@
 namespace peps {
 
 // Bernstein's inequality: P(N <= m - x) <= exp(-x^2 / 2m) and P(N >= m + x) <= exp(-x^2 / (2m + 2x/3)).
-Horizon::Horizon(double time, double step, bool discrete)
+PoissonWeights::PoissonWeights(double time, double step, bool discrete)
     : time_(time), step_(step), mean_(time / step), first_(mean_), last_(mean_) {
   if (discrete || mean_ == 0) return;
   const double exponent = std::log(100 / lost);
@@ -18,7 +18,7 @@ Horizon::Horizon(double time, double step, bool discrete)
 }
 
 // Outwards from the mode, by the ratio of neighbours, and then normalised.
-void Horizon::fill() {
+void PoissonWeights::fill() {
   const std::size_t size = width_ = static_cast<std::size_t>(last_ - first_) + 1;
   const auto mode = static_cast<std::size_t>(std::floor(mean_) - first_);
   chances_.assign(size, 1);
@@ -33,7 +33,7 @@ void Horizon::fill() {
   std::exclusive_scan(beyond_.rbegin(), beyond_.rend(), excess_.rbegin(), 0.0);
 }
 
-double Horizon::weight(Reading reading, double steps) {
+double PoissonWeights::weight(Reading reading, double steps) {
   if (steps < first_) return reading == Reading::instant ? 0 : step_;
   if (steps > last_) return 0;
   if (chances_.empty()) fill();
@@ -41,7 +41,7 @@ double Horizon::weight(Reading reading, double steps) {
   return reading == Reading::instant ? chances_[at] : step_ * beyond_[at];
 }
 
-double Horizon::weight_after(Reading reading, double steps) {
+double PoissonWeights::weight_after(Reading reading, double steps) {
   if (steps < first_) return reading == Reading::instant ? 1 : std::fma(-step_, steps + 1, time_);
   if (steps > last_) return 0;
   if (chances_.empty()) fill();
@@ -51,9 +51,9 @@ double Horizon::weight_after(Reading reading, double steps) {
 
 // For each step of the window: two roundings in the recurrence and one for the rounded mean, twice over through the
 // normalisation, and one in each of three sums.
-double Horizon::relative_error() const { return (9 * static_cast<double>(width_) + 4) * unit_roundoff; }
+double PoissonWeights::relative_error() const { return (9 * static_cast<double>(width_) + 4) * unit_roundoff; }
 
-void Horizon::release() {
+void PoissonWeights::release() {
   for (std::vector<double>* table : {&chances_, &beyond_, &excess_}) *table = std::vector<double>();
 }
 

@@ -11,13 +11,13 @@ enum class Reading : std::uint8_t { instant, integral };
 
 /// The number of steps by a time is Poisson, or fixed for a discrete network. Weights are kept for a window of steps
 /// around its mean, and made only once a step reaches that.
-class Horizon {
+class PoissonWeights {
  public:
   /// Bounds the probability outside the window, on both sides together.
   static constexpr double lost = 1e-39;
 
   /// Each step lasts `step` on average.
-  Horizon(double time, double step, bool discrete);
+  PoissonWeights(double time, double step, bool discrete);
 
   /// Of the distribution after this many steps.
   double weight(Reading reading, double steps);

@@ -21,10 +21,10 @@ class Batch {
 
   void ask_distribution(double time) { question_for(time).wants_distribution = true; }
 
-  void solve(Workbench& bench, const Chain& chain, Accuracy accuracy) {
-    if (answers_.contains(infinity)) solve_unbounded(bench, chain, accuracy);
+  void solve(SolveContext& context, const Chain& chain, Accuracy accuracy) {
+    if (answers_.contains(infinity)) solve_unbounded(context, chain, accuracy);
     if (bounded_.times.empty()) return;
-    std::vector<Answers> all = solve_transient(bench, chain, bounded_, accuracy);
+    std::vector<Answers> all = solve_transient(context, chain, bounded_, accuracy);
     for (std::size_t t = 0; t < all.size(); ++t) answers_[bounded_.times[t]] = std::move(all[t]);
   }
 
@@ -41,18 +41,18 @@ class Batch {
     return question;
   }
 
-  void solve_unbounded(Workbench& bench, const Chain& chain, Accuracy accuracy) {
+  void solve_unbounded(SolveContext& context, const Chain& chain, Accuracy accuracy) {
     std::vector<Integrand> instants;
     std::vector<Integrand> integrals;
     for (const auto& [integrand, reading] : unbounded_.items)
       (reading == Reading::instant ? instants : integrals).push_back(integrand);
     Answers limit;
     if (!instants.empty() || unbounded_.wants_distribution) {
-      limit = long_run_means(bench, chain, instants, accuracy,
+      limit = long_run_means(context, chain, instants, accuracy,
                              unbounded_.wants_distribution ? std::optional(accuracy.tolerance) : std::nullopt);
     }
     const std::vector<Estimate> totals =
-        integrals.empty() ? std::vector<Estimate>() : totals_until_stopped(bench, chain, integrals, accuracy);
+        integrals.empty() ? std::vector<Estimate>() : totals_until_stopped(context, chain, integrals, accuracy);
     Answers& answers = answers_[infinity];
     std::array next{limit.means.cbegin(), totals.cbegin()};
     for (const auto& item : unbounded_.items) answers.means.push_back(*next[static_cast<std::size_t>(item.reading)]++);
@@ -71,7 +71,7 @@ double slack_of(const Measure& measure, const Estimate& estimate, double start_r
   double slack = measure.noise + measure.roundings * unit_roundoff * estimate.bounds.magnitude();
   if (start_rounding > 0 && !estimate.range.is_point()) {
     slack += start_rounding * (estimate.range.low >= 0 ? estimate.bounds.high : estimate.range.magnitude()) +
-             Workbench::weight_error * estimate.range.magnitude();
+             SolveContext::weight_error * estimate.range.magnitude();
   }
   return safety * slack;
 }
@@ -79,48 +79,48 @@ double slack_of(const Measure& measure, const Estimate& estimate, double start_r
 bool starts_late(const Measure& measure) { return measure.kind == Measure::Kind::reach && measure.from > 0; }
 
 // The chain must keep to `during` up to the first time, and then the question starts afresh from where it is.
-std::vector<Estimate> solve_late_reach(Workbench& bench, const Measure& measure, std::span<const double> times,
+std::vector<Estimate> solve_late_reach(SolveContext& context, const Measure& measure, std::span<const double> times,
                                        Accuracy accuracy) {
-  const Plan plan = plan_of(measure, bench.expressions());
-  const bool discrete = bench.network().discrete;
-  const Chain first = bench.chain(bench.expressions().negation(measure.during));
+  const Plan plan = plan_of(measure, context.expressions());
+  const bool discrete = context.network().discrete;
+  const Chain first = context.chain(context.expressions().negation(measure.during));
   // In discrete time the state at the first time need not be in `during`, so the first part ends a slot earlier.
   Probabilities there =
-      std::move(solve_transient(bench, first, {{}, {measure.from - (discrete ? 1 : 0)}, true}, accuracy / 8)[0]
+      std::move(solve_transient(context, first, {{}, {measure.from - (discrete ? 1 : 0)}, true}, accuracy / 8)[0]
                     .distribution.value());
-  const Set alive = bench.diagram().subtract(first.states, first.stopped);
+  const StateSet alive = context.diagram().subtract(first.states, first.stopped);
   const Estimate never = Estimate::exactly(measure.is_complement ? 1 : 0);
-  if (alive == Set::empty) return {times.size(), never};
-  const Set counted_early = measure.is_complement ? first.stopped : Set::empty;
+  if (alive == StateSet::empty) return {times.size(), never};
+  const StateSet counted_early = measure.is_complement ? first.stopped : StateSet::empty;
   CompensatedSum early;
-  bench.diagram().for_each_run(first.states, counted_early, [&](std::size_t from, std::size_t size) {
+  context.diagram().for_each_run(first.states, counted_early, [&](std::size_t from, std::size_t size) {
     for (std::size_t i = from; i < from + size; ++i) early += there.p[i];
   });
   if (discrete) {
-    const Descriptor q = bench.compile({first.states, alive});
+    const Descriptor q = context.compile({first.states, alive});
     Vector before = std::exchange(there.p, Vector(q.size()));
-    bench.fill(first.states, first.stopped, 0, before);
+    context.fill(first.states, first.stopped, 0, before);
     q.multiply({Side::forward, 1, 1}, before, there.p);
     there.bound.absolute += 2 * step_rounding(q);
   }
-  Chain second = bench.chain(discrete ? first.states : alive, plan.stop);
-  second.weights.resize(bench.count(second.start));
-  bench.gather(first.states, second.start, there.p.data(), second.weights.data());
-  const double mass = Workbench::normalise_weights(second.weights);
+  Chain second = context.chain(discrete ? first.states : alive, plan.stop);
+  second.weights.resize(context.count(second.start));
+  context.gather(first.states, second.start, there.p.data(), second.weights.data());
+  const double mass = SolveContext::normalise_weights(second.weights);
 
   Batch batch;
   const auto left = [&](double time) { return measure.until.value_or(time) - measure.from; };
   for (const double time : times) batch.ask(plan.integrand, plan.reading, std::max(0.0, left(time)));
-  batch.solve(bench, second, accuracy / 2);
+  batch.solve(context, second, accuracy / 2);
   std::vector<Estimate> found;
   for (const double time : times) {
     const Estimate later = batch.answer(plan.integrand.function, plan.reading, std::max(0.0, left(time)));
     const Estimate chance =
         apply(Op::add, apply(Op::multiply, later, Estimate::exactly(mass)), Estimate::exactly(early.value()));
     const double error =
-        there.bound.error(1, chance.bounds.high) + 8 * unit_roundoff * chance.bounds.high + Workbench::weight_error;
+        there.bound.error(1, chance.bounds.high) + 8 * unit_roundoff * chance.bounds.high + SolveContext::weight_error;
     found.push_back(left(time) < 0 ? never
-                    : later.range.is_zero() && counted_early == Set::empty
+                    : later.range.is_zero() && counted_early == StateSet::empty
                         ? Estimate::exactly(0)
                         : Estimate::near(chance.value, safety * (chance.error() + error), {0, 1}));
   }
@@ -140,9 +140,9 @@ Plan plan_of(const Measure& measure, Expressions& pool) {
           measure.kind == Measure::Kind::mean ? Reading::instant : Reading::integral};
 }
 
-std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wanted, std::span<const double> times,
+std::vector<Answers> solve_measures(SolveContext& context, std::span<const int> wanted, std::span<const double> times,
                                     Accuracy accuracy) {
-  const std::vector<Measure>& measures = bench.network().measures;
+  const std::vector<Measure>& measures = context.network().measures;
   std::map<Expr, Batch> batches;
   std::vector<Expr> stops;  // In the order of the measures, which no parameter changes.
   const auto batch_for = [&](Expr stop) -> Batch& {
@@ -150,35 +150,35 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
     return batches[stop];
   };
   for (const double time : times) {
-    if (bench.options().distribution) batch_for(Expr::zero).ask_distribution(time);
+    if (context.options().distribution) batch_for(Expr::zero).ask_distribution(time);
     for (const int index : wanted) {
       const Measure& measure = measures[index];
       if (starts_late(measure) || measure.kind == Measure::Kind::quantile) continue;
-      const Plan plan = plan_of(measure, bench.expressions());
+      const Plan plan = plan_of(measure, context.expressions());
       batch_for(plan.stop).ask(plan.integrand, plan.reading, measure.until.value_or(time));
       if (measure.from > 0) batches[plan.stop].ask(plan.integrand, plan.reading, measure.from);
     }
   }
 
-  for (const Expr stop : stops) batches[stop].solve(bench, bench.chain(stop), accuracy);
+  for (const Expr stop : stops) batches[stop].solve(context, context.chain(stop), accuracy);
 
   std::vector<Answers> all(times.size());
   for (std::size_t t = 0; t < times.size(); ++t) {
     all[t].means.resize(measures.size());
-    if (!bench.options().distribution) continue;
+    if (!context.options().distribution) continue;
     all[t].distribution = batches[Expr::zero].take_distribution(times[t]);
-    all[t].distribution->bound.relative += bench.start_rounding();
+    all[t].distribution->bound.relative += context.start_rounding();
   }
   for (const int index : wanted) {
     const Measure& measure = measures[index];
     if (measure.kind == Measure::Kind::quantile) {
-      const Estimate time = solve_quantile(bench, measure, accuracy.tolerance);
+      const Estimate time = solve_quantile(context, measure, accuracy.tolerance);
       for (Answers& answers : all) answers.means[index] = time;
       continue;
     }
-    const Plan plan = plan_of(measure, bench.expressions());
+    const Plan plan = plan_of(measure, context.expressions());
     const std::vector<Estimate> late =
-        starts_late(measure) ? solve_late_reach(bench, measure, times, accuracy) : std::vector<Estimate>();
+        starts_late(measure) ? solve_late_reach(context, measure, times, accuracy) : std::vector<Estimate>();
     for (std::size_t t = 0; t < times.size(); ++t) {
       const auto at = [&](double time) {
         return batches[plan.stop].answer(plan.integrand.function, plan.reading, time);
@@ -186,7 +186,7 @@ std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wante
       Estimate& estimate = all[t].means[index];
       estimate = late.empty() ? at(measure.until.value_or(times[t])) : late[t];
       const auto widen = [&](Estimate& found) {
-        const double slack = slack_of(measure, found, bench.start_rounding());
+        const double slack = slack_of(measure, found, context.start_rounding());
         if (slack > 0) found.bounds = apply(Op::add, found.bounds, Enclosure{{-slack, slack}});
       };
       widen(estimate);

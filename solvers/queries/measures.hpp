@@ -17,7 +17,7 @@ Plan plan_of(const Measure& measure, Expressions& pool);
 
 /// For each time, where infinity is the long run: estimates of the network's measures, by index, and perhaps the
 /// distribution over the reachable states. Only the `wanted` measures are estimated.
-std::vector<Answers> solve_measures(Workbench& bench, std::span<const int> wanted, std::span<const double> times,
+std::vector<Answers> solve_measures(SolveContext& context, std::span<const int> wanted, std::span<const double> times,
                                     Accuracy accuracy);
 
 }  // namespace peps

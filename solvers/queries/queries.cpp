@@ -26,7 +26,8 @@ constexpr std::size_t most_with_convergence = 1000;
 bool has_value(const Estimate& result) { return std::isfinite(result.value) || result.error() == 0; }
 
 // A divisor that is only too small to have been seen yet does not make a result undefined.
-bool is_gap(const Network& network, const Query& query, const Estimate& result, std::span<const Estimate> measures) {
+bool is_undefined(const Network& network, const Query& query, const Estimate& result,
+                  std::span<const Estimate> measures) {
   return !has_value(result) && std::ranges::all_of(network.measures_of(std::span(&query, 1)), [&](int i) {
     return measures[i].value != 0 || measures[i].error() == 0;
   });
@@ -56,7 +57,7 @@ struct Culprit {
   const Query* query = nullptr;
   Estimate result = {};
   double time = infinity;
-  bool is_gap = false;
+  bool is_undefined = false;
 };
 
 // `solved` has the measures at each time, and `results` the queries. A result may have a gap at all times but one.
@@ -70,7 +71,7 @@ Culprit find_culprit(const Network& network, std::span<const Answers> solved,
     const bool ever_has_value = std::ranges::any_of(results, [i](const auto& at) { return has_value(at[i]); });
     for (std::size_t t = 0; t < times.size() && query.open_range.empty(); ++t) {
       Estimate result = results[t][i];
-      const bool gap = is_gap(network, query, result, solved[t].means);
+      const bool gap = is_undefined(network, query, result, solved[t].means);
       if (gap && ever_has_value) continue;
       if (!result.range.is_finite()) result.range = narrowed_range(range, query, solved[t].means, least_divisor);
       const double factor = std::fmin(excess(result, tolerance), infinity);
@@ -84,7 +85,7 @@ Culprit find_culprit(const Network& network, std::span<const Answers> solved,
   const Query& query = *culprit.query;
   const Estimate& result = culprit.result;
   const std::string when = culprit.time < infinity ? fmt::format(" at time {}", culprit.time) : "";
-  if (std::isnan(result.value) && culprit.is_gap)
+  if (std::isnan(result.value) && culprit.is_undefined)
     throw InputError(query.place, fmt::format("the result '{}' is undefined{}", query.name, when));
   if (std::isnan(result.value)) {
     throw LimitError(query.place,
@@ -101,9 +102,9 @@ Culprit find_culprit(const Network& network, std::span<const Answers> solved,
 }
 
 // Formulas can magnify the errors of their measures. Then the measures are solved again, more tightly.
-std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used, std::span<const double> times) {
-  const Network& network = bench.network();
-  const double tolerance = bench.options().tolerance;
+std::vector<Answers> answer_queries(SolveContext& context, std::span<const int> used, std::span<const double> times) {
+  const Network& network = context.network();
+  const double tolerance = context.options().tolerance;
   const auto is_plain = [&](const Query& query) {
     const Expressions::Node& formula = network.expressions[query.formula];
     return !query.open_range.empty() || formula.op == Op::constant ||
@@ -111,7 +112,7 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
   };
   Accuracy accuracy = Accuracy{tolerance, aimed_floor} / (std::ranges::all_of(network.queries, is_plain) ? 1.1 : 8);
   for (double before = infinity, attempt = 1;; ++attempt) {
-    std::vector<Answers> all = solve_measures(bench, used, times, accuracy);
+    std::vector<Answers> all = solve_measures(context, used, times, accuracy);
     std::vector<std::vector<Estimate>> results;
     FormulaEvaluator evaluate(network.expressions);
     for (const Answers& answers : all) {
@@ -121,7 +122,7 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
     Culprit culprit = find_culprit(network, all, results, times, tolerance, usual_divisor);
     const double worst = culprit.excess;
     // So can classes whose means cancel.
-    if (worst > 0 && ((is_plain(*culprit.query) && bench.space().closed_classes().count == 1) || attempt == 4 ||
+    if (worst > 0 && ((is_plain(*culprit.query) && context.space().closed_classes().count == 1) || attempt == 4 ||
                       (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))) {
       culprit = find_culprit(network, all, results, times, tolerance, small);
       if (culprit.excess > 0) refuse(culprit, tolerance);
@@ -135,14 +136,14 @@ std::vector<Answers> answer_queries(Workbench& bench, std::span<const int> used,
   }
 }
 
-void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long_run, Solution& solution) {
-  StateSpace& space = bench.space();
-  const ClosedClasses classes = bench.closed_classes(bench.chain(space.start(), Expr::zero));
+void warn_of_structure(SolveContext& context, std::span<const int> used, bool is_long_run, Solution& solution) {
+  StateSpace& space = context.space();
+  const ClosedClasses classes = context.closed_classes(context.chain(space.start(), Expr::zero));
   solution.closed_classes = classes.count;
   const auto warn = [&](const Place& place, const std::string& cause, std::string_view fix) {
     solution.warnings.push_back(diagnostic(place, "warning", cause, fix));
   };
-  const Network& network = bench.network();
+  const Network& network = context.network();
   // Questions that all end before any deadlock show that those are meant.
   const auto ends_before = [&](int i) {
     return space.explorer().select(classes.deadlocks, network.measures[i].goal) == classes.deadlocks;
@@ -170,7 +171,7 @@ void warn_of_structure(Workbench& bench, std::span<const int> used, bool is_long
 }
 
 std::vector<Solution> solve_chain(const Network& network, std::span<const double> times, const SolveOptions& options,
-                                  Recall* recall) {
+                                  WarmStart* warm_start) {
   options.validate();
   if (times.empty()) return {};
   const bool is_long_run = times[0] == infinity;
@@ -181,19 +182,19 @@ std::vector<Solution> solve_chain(const Network& network, std::span<const double
   std::vector<Answers> all;
   std::vector<Solution> solutions;
   options.resources.run([&] {
-    std::optional<Stopwatch> stopwatch(common.effort.seconds);
-    Arrangement arrangement(network, std::ranges::all_of(used, is_timed) ? Use::products : Use::sweeps, options,
-                            common.effort, recall);
-    Workbench& bench = arrangement.bench();
-    common.states = arrangement.written_states();
-    common.solved_states = bench.space().size();
-    common.warnings = bench.space().warnings();
-    all = answer_queries(bench, used, times);
-    warn_of_structure(bench, used, is_long_run, common);
+    std::optional<Stopwatch> stopwatch(common.statistics.seconds);
+    PreparedNetwork prepared(network, std::ranges::all_of(used, is_timed) ? Use::products : Use::sweeps, options,
+                             common.statistics, warm_start);
+    SolveContext& context = prepared.context();
+    common.states = prepared.written_states();
+    common.solved_states = context.space().size();
+    common.warnings = context.space().warnings();
+    all = answer_queries(context, used, times);
+    warn_of_structure(context, used, is_long_run, common);
     stopwatch.reset();
     solutions.reserve(times.size());
     for (std::size_t t = 0; t < times.size(); ++t) {
-      if (t == most_with_convergence) common.effort.convergence = {};
+      if (t == most_with_convergence) common.statistics.convergence = {};
       Solution& solution = solutions.emplace_back(common);
       if (!is_long_run) solution.time = times[t];
       for (std::size_t i = 0; i < network.queries.size(); ++i) {
@@ -201,21 +202,21 @@ std::vector<Solution> solve_chain(const Network& network, std::span<const double
         solution.results.push_back({network.queries[i].name, has_value(found) ? found.value : undefined,
                                     has_value(found) ? found.error() : undefined});
       }
-      check_boundaries(network, solution, options.tolerance);
+      check_truncation(network, solution, options.tolerance);
       if (std::optional<Probabilities>& found = all[t].distribution) {
-        solution.distribution.emplace(bench.network().automata, bench.space().shared_diagram(),
-                                      bench.space().reachable(), std::move(found->p), found->bound.total_variation());
+        solution.distribution.emplace(context.network().automata, context.space().shared_diagram(),
+                                      context.space().reachable(), std::move(found->p), found->bound.total_variation());
       }
     }
   });
-  warn_of_gaps(network, solutions);
+  warn_of_undefined_results(network, solutions);
   return solutions;
 }
 
 }  // namespace
 
 std::vector<Solution> solve_queries(const Network& network, std::span<const double> times, const SolveOptions& options,
-                                    Recall* recall) {
+                                    WarmStart* warm_start) {
   for (const int index : network.measures_of(network.queries)) {
     if (network.measures[index].kind != Measure::Kind::sojourn) continue;
     throw LimitError(network.measures[index].place,
@@ -225,7 +226,7 @@ std::vector<Solution> solve_queries(const Network& network, std::span<const doub
 
   const std::optional<Network> rewritten = with_complements(network);
   return with_phases(rewritten ? *rewritten : network, {options.phases, options.lumping},
-                     [&](const Network& expanded) { return solve_chain(expanded, times, options, recall); });
+                     [&](const Network& expanded) { return solve_chain(expanded, times, options, warm_start); });
 }
 
 }  // namespace peps

@@ -6,8 +6,8 @@
 
 namespace peps {
 
-/// `times` are distinct and in order; the long run is the one time infinity. `recall` may be null.
+/// `times` are distinct and in order; the long run is the one time infinity. `warm_start` may be null.
 std::vector<Solution> solve_queries(const Network& network, std::span<const double> times, const SolveOptions& options,
-                                    Recall* recall);
+                                    WarmStart* warm_start);
 
 }  // namespace peps

@@ -116,13 +116,13 @@ Elimination<Number>::Elimination(const SparseChain& chain, std::vector<int> orde
 
 template <class Number>
 void Elimination<Number>::stationary(std::span<double> p) const {
-  std::vector<Wide> weights(order_.size());
+  std::vector<ExtendedRangeDouble> weights(order_.size());
   weights.back() = 1;
   for (int i = lower_.size() - 1; i > 0; --i) {
     for (std::size_t e = lower_.first[i]; e < lower_.first[i + 1]; ++e)
       weights[lower_.columns[e]] += weights[i] * lower_.values[e];
   }
-  const Wide largest = *std::max_element(weights.begin(), weights.end());
+  const ExtendedRangeDouble largest = *std::max_element(weights.begin(), weights.end());
   for (std::size_t i = 0; i < order_.size(); ++i) p[order_[i]] = static_cast<double>(weights[i] / largest);
 }
 
@@ -180,7 +180,7 @@ double solve_directly(const SparseChain& chain, const EliminationPlan& plan, std
     factors.stationary(p);
     return factors.relative_error();
   }
-  const Elimination<Wide> factors(chain, plan.order, resources);
+  const Elimination<ExtendedRangeDouble> factors(chain, plan.order, resources);
   factors.stationary(p);
   return factors.relative_error();
 }

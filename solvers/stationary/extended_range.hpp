@@ -8,15 +8,22 @@
 namespace peps {
 
 /// Each operation makes one rounding, and never overflows or underflows.
-class Wide {
+class ExtendedRangeDouble {
  public:
-  Wide() = default;
-  Wide(double value) : Wide(value, 0) {}  // NOLINT(google-explicit-constructor): it stands in for a double.
+  ExtendedRangeDouble() = default;
+  ExtendedRangeDouble(double value)
+      : ExtendedRangeDouble(value, 0) {}  // NOLINT(google-explicit-constructor): it stands in for a double.
 
-  friend Wide operator*(Wide a, Wide b) { return {a.fraction_ * b.fraction_, a.scale_ + b.scale_}; }
-  friend Wide operator/(Wide a, Wide b) { return {a.fraction_ / b.fraction_, a.scale_ - b.scale_}; }
-  friend bool operator<(Wide a, Wide b) { return std::pair(a.scale_, a.fraction_) < std::pair(b.scale_, b.fraction_); }
-  Wide& operator+=(Wide other) {
+  friend ExtendedRangeDouble operator*(ExtendedRangeDouble a, ExtendedRangeDouble b) {
+    return {a.fraction_ * b.fraction_, a.scale_ + b.scale_};
+  }
+  friend ExtendedRangeDouble operator/(ExtendedRangeDouble a, ExtendedRangeDouble b) {
+    return {a.fraction_ / b.fraction_, a.scale_ - b.scale_};
+  }
+  friend bool operator<(ExtendedRangeDouble a, ExtendedRangeDouble b) {
+    return std::pair(a.scale_, a.fraction_) < std::pair(b.scale_, b.fraction_);
+  }
+  ExtendedRangeDouble& operator+=(ExtendedRangeDouble other) {
     if (scale_ < other.scale_) std::swap(*this, other);
     if (scale_ - other.scale_ > 1) return *this;
     return *this = {fraction_ + (scale_ == other.scale_ ? other.fraction_ : other.fraction_ / unit), scale_};
@@ -32,7 +39,8 @@ class Wide {
   static constexpr double unit = 0x1p256;
   static constexpr std::int64_t scale_of_zero = INT64_MIN / 4;
 
-  Wide(double fraction, std::int64_t scale) : fraction_(fraction), scale_(fraction == 0 ? scale_of_zero : scale) {
+  ExtendedRangeDouble(double fraction, std::int64_t scale)
+      : fraction_(fraction), scale_(fraction == 0 ? scale_of_zero : scale) {
     for (; fraction_ >= 0x1p128; ++scale_) fraction_ /= unit;
     for (; fraction_ < 0x1p-128 && fraction_ != 0; --scale_) fraction_ *= unit;
   }

@@ -19,13 +19,13 @@ bool has_settled(Outcome outcome) { return outcome == Outcome::reached || outcom
 }  // namespace
 
 IterativeSolver::IterativeSolver(const Descriptor& q, const Request& request, const SolveOptions& options,
-                                 Effort& effort, double vectors, Vector guess, ChainRecall* recall)
+                                 SolveStatistics& statistics, double vectors, Vector guess, ChainWarmStart* warm_start)
     : q_(q),
       request_(request),
       options_(options),
-      effort_(effort),
+      statistics_(statistics),
       vectors_(vectors),
-      recall_(recall),
+      warm_start_(warm_start),
       p_{std::move(guess)},
       wanted_(options.tolerance) {
   if (p_.high.size() > 0) return;
@@ -35,7 +35,7 @@ IterativeSolver::IterativeSolver(const Descriptor& q, const Request& request, co
 
 void IterativeSolver::use(const Scheme& scheme) {
   scheme_ = scheme;
-  effort_.used(method_names()[static_cast<std::size_t>(scheme.method)]);
+  statistics_.used(method_names()[static_cast<std::size_t>(scheme.method)]);
   proof_.reset();
   aggregation_.reset();
   if (scheme.aggregates()) aggregate();
@@ -94,7 +94,7 @@ void IterativeSolver::aggregate() {
         q_.sweep({.order = Order::descending, .relaxation = 0.9}, other, p_.high);
       }
     }
-    effort_.sweeps += sweeps;
+    statistics_.sweeps += sweeps;
     if (!aggregation_) {
       aggregation_.emplace(q_, p_.high, options_.resources);
       grouped_in = round;
@@ -116,14 +116,14 @@ Outcome IterativeSolver::iterate(Iteration& iteration, Vector& x, const Shortfal
   const bool is_proof = iteration.side() == Side::backward && !iteration.seeks_mean();
   const std::string_view stage = is_proof ? "proving" : "solving";
   Monitor monitor(iteration, shortfall, scheme_.patience, [&](double residual, double done) {
-    const long sweeps = effort_.sweeps + iteration.sweeps();
-    std::vector<Effort::Sample>& samples = effort_.convergence;
+    const long sweeps = statistics_.sweeps + iteration.sweeps();
+    std::vector<SolveStatistics::Sample>& samples = statistics_.convergence;
     if (samples.empty() || 1000 * (sweeps - samples.back().sweeps) > sweeps)
       samples.push_back({sweeps, residual, is_proof});
     options_.resources.report(stage, done);
   });
   scheme_.accelerator.run(iteration, x, monitor, scheme_.accelerator.depth);
-  effort_.sweeps += iteration.sweeps();
+  statistics_.sweeps += iteration.sweeps();
   sweeps_to_go_ = monitor.outcome() == Outcome::too_slow ? monitor.sweeps_to_go() : 0;
   return monitor.outcome();
 }
@@ -207,16 +207,16 @@ Outcome IterativeSolver::converge() {
 }
 
 Outcome IterativeSolver::find_hitting_times() {
-  const Stopwatch stopwatch(effort_.proof_seconds);
+  const Stopwatch stopwatch(statistics_.proof_seconds);
   PreciseVector h{Vector(q_.size())};
   Vector b(q_.size());
   anchor_ = find_anchor(q_, p_.high, b);
-  if (recall_ != nullptr && recall_->hitting_times.size() > 0) {
-    const double chance = p_.high[recall_->anchor] / sum(p_.high);
-    const Anchor last{recall_->anchor, chance, chance * b[recall_->anchor]};
+  if (warm_start_ != nullptr && warm_start_->hitting_times.size() > 0) {
+    const double chance = p_.high[warm_start_->anchor] / sum(p_.high);
+    const Anchor last{warm_start_->anchor, chance, chance * b[warm_start_->anchor]};
     if (last.frequency > anchor_.frequency / 2)
-      std::tie(anchor_, h.high) = std::pair(last, std::move(recall_->hitting_times));
-    recall_->hitting_times = {};
+      std::tie(anchor_, h.high) = std::pair(last, std::move(warm_start_->hitting_times));
+    warm_start_->hitting_times = {};
   }
   set_hitting_problem(anchor_, b);
   // The drift is -p(anchor) at the solution, and half of that is enough.
@@ -234,8 +234,8 @@ Outcome IterativeSolver::find_hitting_times() {
       Vector error(q_.size());
       q_.multiply_precisely(Side::backward, h, b, error);
       if (const double drift = largest_drift(anchor_, b, &error); drift < -0.1 * anchor_.probability) {
-        if (recall_ != nullptr)
-          std::tie(recall_->hitting_times, recall_->anchor) = std::pair(copy_of(h.high), anchor_.state);
+        if (warm_start_ != nullptr)
+          std::tie(warm_start_->hitting_times, warm_start_->anchor) = std::pair(copy_of(h.high), anchor_.state);
         u_ = hitting_times(std::move(h), anchor_, drift);
         rates_ = rate_error(q_, std::ranges::max(u_));
         return Outcome::reached;
@@ -255,7 +255,7 @@ Outcome IterativeSolver::correct(PreciseVector& w, const Vector& r, double goal)
 }
 
 void IterativeSolver::prove() {
-  const Stopwatch stopwatch(effort_.proof_seconds);
+  const Stopwatch stopwatch(statistics_.proof_seconds);
   Vector scratch(q_.size());
   q_.multiply_precisely(Side::forward, p_, scratch, scratch);
   const ErrorBound bound{weighted_residual(scratch, u_, p_.high), 0, rates_};

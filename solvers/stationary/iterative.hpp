@@ -14,10 +14,10 @@ class IterativeSolver {
   /// Beside a scheme's own: the distribution, the hitting times and their right-hand side.
   static constexpr double held_vectors = 3;
 
-  /// `vectors` is how many fit the memory. `guess`, if not empty, is a multiple of a distribution. `recall` may be
+  /// `vectors` is how many fit the memory. `guess`, if not empty, is a multiple of a distribution. `warm_start` may be
   /// null.
-  IterativeSolver(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
-                  double vectors, Vector guess, ChainRecall* recall);
+  IterativeSolver(const Descriptor& q, const Request& request, const SolveOptions& options, SolveStatistics& statistics,
+                  double vectors, Vector guess, ChainWarmStart* warm_start);
 
   /// Works until the request accepts the proof, or the scheme gains nothing more. False if another might.
   bool run(const Scheme& scheme);
@@ -61,9 +61,9 @@ class IterativeSolver {
   const Descriptor& q_;
   const Request& request_;
   const SolveOptions& options_;
-  Effort& effort_;
+  SolveStatistics& statistics_;
   double vectors_;
-  ChainRecall* recall_;
+  ChainWarmStart* warm_start_;
   Scheme scheme_{};
   std::optional<Aggregation> aggregation_;
   PreciseVector p_;

@@ -10,13 +10,13 @@ namespace {
 // Tries the direct method and the iterative schemes, from the cheapest, and keeps the best that any proves.
 class StationarySolver {
  public:
-  StationarySolver(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
-                   ChainRecall* recall)
+  StationarySolver(const Descriptor& q, const Request& request, const SolveOptions& options,
+                   SolveStatistics& statistics, ChainWarmStart* warm_start)
       : q_(q),
         request_(request),
         options_(options),
-        effort_(effort),
-        recall_(recall),
+        statistics_(statistics),
+        warm_start_(warm_start),
         size_(static_cast<double>(q.size())),
         spare_bytes_(options.resources.memory - static_cast<double>(q.bytes())) {}
 
@@ -28,7 +28,7 @@ class StationarySolver {
     if (!is_accepted() && q_.size() > 1) iterate();
     if (!best_)
       refuse(fmt::format("no error bound could be proved: {} did not converge in {} sweeps",
-                         fmt::join(effort_.methods, ", "), effort_.sweeps));
+                         fmt::join(statistics_.methods, ", "), statistics_.sweeps));
     return std::move(*best_);
   }
 
@@ -66,7 +66,7 @@ class StationarySolver {
     const SparseChain chain = to_sparse(q_, options_.resources);
     if (!plan_) plan_ = plan_elimination(chain, options_.resources);
     if (plan_->operations > budget || held + 56 * plan_->fill > spare_bytes_) return;
-    effort_.used("direct");
+    statistics_.used("direct");
     solved_directly_ = true;
     Vector p(q_.size());
     const ErrorBound bound{0, solve_directly(chain, *plan_, p, options_.resources),
@@ -77,7 +77,7 @@ class StationarySolver {
 
   // Sweeps and derivatives need the distribution, so they take no short cut.
   bool try_bracket(IterativeSolver& solver, std::vector<Scheme>& schemes) {
-    if (options_.method != Method::automatic || best_ || recall_ != nullptr || request_.functions.size() != 1)
+    if (options_.method != Method::automatic || best_ || warm_start_ != nullptr || request_.functions.size() != 1)
       return false;
     Scheme& first = schemes[0];
     if (first.method != Method::bicgstab) return false;
@@ -90,30 +90,31 @@ class StationarySolver {
 
   void iterate() {
     constexpr double kept_for_solving = 16;  // Vectors. Recalling a distribution takes two more.
-    constexpr double most_recalled = 6;
+    constexpr double most_kept = 6;
     double vectors = spare_bytes_ / size_ / sizeof(double) - (best_ ? 1 : 0);
-    const auto recalled = static_cast<std::size_t>(std::clamp((vectors - kept_for_solving) / 2, 0.0, most_recalled));
-    ChainRecall* const recall = recalled > 0 ? recall_ : nullptr;
-    if (recall != nullptr) vectors -= static_cast<double>(recalled + 1);
+    const auto kept = static_cast<std::size_t>(std::clamp((vectors - kept_for_solving) / 2, 0.0, most_kept));
+    ChainWarmStart* const warm_start = kept > 0 ? warm_start_ : nullptr;
+    if (warm_start != nullptr) vectors -= static_cast<double>(kept + 1);
     std::vector<Scheme> schemes = schemes_for(solved_directly_ ? Method::aggregation : options_.method, q_,
                                               std::max(vectors - IterativeSolver::held_vectors, 1.0));
     if (schemes.empty() && !best_) refuse("this method does not fit in the memory");
-    const bool is_warm = recall != nullptr && !recall->distributions.empty();
-    if (is_warm) effort_.sweeps += std::ssize(recall->distributions);
-    IterativeSolver solver(q_, request_, options_, effort_, vectors,
+    const bool is_warm = warm_start != nullptr && !warm_start->distributions.empty();
+    if (is_warm) statistics_.sweeps += std::ssize(warm_start->distributions);
+    IterativeSolver solver(q_, request_, options_, statistics_, vectors,
                            best_     ? copy_of(best_->p)
-                           : is_warm ? recall->best_guess(q_)
+                           : is_warm ? warm_start->best_guess(q_)
                                      : Vector(),
-                           recall);
+                           warm_start);
     if (try_bracket(solver, schemes)) return;
-    for (std::size_t next = is_warm && recall->scheme < schemes.size() ? std::min<std::size_t>(recall->scheme, 1) : 0;
+    for (std::size_t next =
+             is_warm && warm_start->scheme < schemes.size() ? std::min<std::size_t>(warm_start->scheme, 1) : 0;
          next < schemes.size(); ++next) {
       const bool is_final = solver.run(schemes[next]) || next + 1 == schemes.size();
       if (solver.proof()) keep(*solver.proof(), [&] { return is_final ? std::move(solver.p()) : copy_of(solver.p()); });
-      if (is_accepted() && recall != nullptr) {
-        recall->scheme = next;
-        recall->distributions.resize(std::min(recall->distributions.size(), recalled - 1));
-        combine(recall->distributions.emplace_front(q_.size()), {{1 / sum(best_->p), &best_->p}});
+      if (is_accepted() && warm_start != nullptr) {
+        warm_start->scheme = next;
+        warm_start->distributions.resize(std::min(warm_start->distributions.size(), kept - 1));
+        combine(warm_start->distributions.emplace_front(q_.size()), {{1 / sum(best_->p), &best_->p}});
       }
       if (is_accepted()) return;
       // What comes next is the measure of how much a direct solve may cost.
@@ -125,8 +126,8 @@ class StationarySolver {
   const Descriptor& q_;
   const Request& request_;
   const SolveOptions& options_;
-  Effort& effort_;
-  ChainRecall* recall_;
+  SolveStatistics& statistics_;
+  ChainWarmStart* warm_start_;
   double size_;
   double spare_bytes_;
   std::optional<EliminationPlan> plan_;
@@ -136,9 +137,9 @@ class StationarySolver {
 
 }  // namespace
 
-Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
-                            ChainRecall* recall) {
-  return StationarySolver(q, request, options, effort, recall).solve();
+Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options,
+                            SolveStatistics& statistics, ChainWarmStart* warm_start) {
+  return StationarySolver(q, request, options, statistics, warm_start).solve();
 }
 
 }  // namespace peps

@@ -13,8 +13,8 @@ struct Stationary : Proof {
 };
 
 /// Works until the request accepts the means, or nothing more can be gained; either way their bounds hold.
-/// Throws `LimitError` if no bound at all can be proved. With `recall`, starts from what it holds and adds to it.
-Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options, Effort& effort,
-                            ChainRecall* recall);
+/// Throws `LimitError` if no bound at all can be proved. With `warm_start`, starts from what it holds and adds to it.
+Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options,
+                            SolveStatistics& statistics, ChainWarmStart* warm_start);
 
 }  // namespace peps

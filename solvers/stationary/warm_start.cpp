@@ -4,7 +4,7 @@ namespace peps {
 
 // Least squares by Gram-Schmidt on the differences from the latest residual. `recipes` says which combination of the
 // distributions each orthonormal vector is the residual of.
-Vector ChainRecall::best_guess(const Descriptor& q) const {
+Vector ChainWarmStart::best_guess(const Descriptor& q) const {
   const std::size_t count = distributions.size();
   Vector guess(q.size());
   q.multiply({}, distributions[0], guess);

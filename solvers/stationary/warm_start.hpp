@@ -10,7 +10,7 @@
 namespace peps {
 
 /// Of one irreducible chain.
-struct ChainRecall {
+struct ChainWarmStart {
   std::deque<Vector> distributions;  ///< The latest first, each adding up to 1.
   Vector hitting_times;              ///< The solution of the last certificate's problem, for `anchor`.
   std::size_t anchor = 0;
@@ -26,10 +26,10 @@ struct ChainRecall {
   [[nodiscard]] Vector best_guess(const Descriptor& q) const;
 };
 
-struct Recall {
+struct WarmStart {
   KnownStates states;
-  std::map<std::vector<int>, int> rotations;         ///< The best, by the sizes and groups of the automata.
-  std::map<std::array<Set, 3>, ChainRecall> chains;  ///< By a subchain's sets, which are in the known diagram.
+  std::map<std::vector<int>, int> rotations;                 ///< The best, by the sizes and groups of the automata.
+  std::map<std::array<StateSet, 3>, ChainWarmStart> chains;  ///< By a subchain's sets, which are in the known diagram.
 };
 
 }  // namespace peps

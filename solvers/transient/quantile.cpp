@@ -7,23 +7,23 @@ namespace {
 
 class Search {
  public:
-  Search(Workbench& bench, const Measure& measure, double tolerance)
-      : bench_(bench),
+  Search(SolveContext& context, const Measure& measure, double tolerance)
+      : context_(context),
         level_(measure.level),
         tolerance_(tolerance),
         goal_{measure.goal, measure.place},
-        chain_(bench.chain(measure.goal)),
+        chain_(context.chain(measure.goal)),
         accuracy_{std::max(1e-14, tolerance * (1 - level_) / 32), 0} {}
 
   Estimate run() && {
     constexpr int most_passes = 300;
 
-    const Estimate ever = long_run_means(bench_, chain_, {&goal_, 1}, accuracy_).means[0];
+    const Estimate ever = long_run_means(context_, chain_, {&goal_, 1}, accuracy_).means[0];
     if (ever.bounds.high + slack() < level_) return Estimate::exactly(infinity);
     if (!(ever.bounds.low - slack() > level_)) return {infinity, {{0, infinity}}, {0, infinity}};
     try_times({0});
     if (late_.time == 0) return Estimate::exactly(0);
-    const double first = 1 / bench_.usual_rate(bench_.diagram().subtract(chain_.states, chain_.stopped));
+    const double first = 1 / context_.usual_rate(context_.diagram().subtract(chain_.states, chain_.stopped));
     for (int pass = 0; pass < most_passes && !is_narrow() && early_.time < longest; ++pass) {
       const double before = late_.time - early_.time;
       if (forecast_) {
@@ -31,14 +31,14 @@ class Search {
         continue;
       }
       const std::vector<Point> tried = try_times(
-          late_.time == infinity ? further(std::max(16 * early_.time, bench_.network().discrete ? 64 : 16 * first))
+          late_.time == infinity ? further(std::max(16 * early_.time, context_.network().discrete ? 64 : 16 * first))
                                  : nearer());
       if (late_.time == infinity) look_for_forecast(tried);
       if (late_.time - early_.time < before / 2 || late_.time == infinity) continue;
       if (accuracy_.tolerance == 1e-14) break;
       accuracy_.tolerance = std::max(1e-14, accuracy_.tolerance / 1000);
     }
-    if (bench_.network().discrete && is_narrow()) return Estimate::exactly(late_.time);
+    if (context_.network().discrete && is_narrow()) return Estimate::exactly(late_.time);
     return {guess(), {{early_.time, late_.time}}, {0, infinity}};
   }
 
@@ -51,10 +51,10 @@ class Search {
     double error = 0;
   };
 
-  [[nodiscard]] double slack() const { return 2 * bench_.start_rounding(); }
+  [[nodiscard]] double slack() const { return 2 * context_.start_rounding(); }
 
   [[nodiscard]] bool is_narrow() const {
-    return late_.time - early_.time <= (bench_.network().discrete ? 1 : tolerance_ * early_.time);
+    return late_.time - early_.time <= (context_.network().discrete ? 1 : tolerance_ * early_.time);
   }
 
   [[nodiscard]] double guess() const {
@@ -101,7 +101,7 @@ class Search {
   // False if the chance at so long a time cannot be proved closely enough.
   bool try_forecast() {
     const Point known = early_;
-    const double distance = std::max(0.4 * tolerance_ * *forecast_, bench_.network().discrete ? 0.5 : 0);
+    const double distance = std::max(0.4 * tolerance_ * *forecast_, context_.network().discrete ? 0.5 : 0);
     const Point found = try_times({*forecast_ - distance, *forecast_ + distance}).back();
     if (found.error > 4 * accuracy_.tolerance) return false;
     const double time = extrapolate(known, found);
@@ -110,10 +110,10 @@ class Search {
   }
 
   std::vector<Point> try_times(std::vector<double> times) {
-    for (double& time : times) time = bench_.network().discrete ? std::ceil(time) : time;
+    for (double& time : times) time = context_.network().discrete ? std::ceil(time) : time;
     std::ranges::sort(times);
     times.erase(std::unique(times.begin(), times.end()), times.end());
-    const std::vector<Answers> answers = solve_transient(bench_, chain_, {{{goal_, Reading::instant}}, times},
+    const std::vector<Answers> answers = solve_transient(context_, chain_, {{{goal_, Reading::instant}}, times},
                                                          {accuracy_.tolerance, accuracy_.tolerance * level_});
     std::vector<Point> tried;
     for (std::size_t i = 0; i < times.size(); ++i) {
@@ -125,7 +125,7 @@ class Search {
     return tried;
   }
 
-  Workbench& bench_;
+  SolveContext& context_;
   double level_;
   double tolerance_;
   Integrand goal_;
@@ -139,9 +139,9 @@ class Search {
 
 }  // namespace
 
-Estimate solve_quantile(Workbench& bench, const Measure& measure, double tolerance) {
+Estimate solve_quantile(SolveContext& context, const Measure& measure, double tolerance) {
   Estimate found;
-  bench.without_recall([&] { found = Search(bench, measure, tolerance).run(); });
+  context.without_warm_start([&] { found = Search(context, measure, tolerance).run(); });
   return found;
 }
 

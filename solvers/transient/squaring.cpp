@@ -192,7 +192,7 @@ std::vector<Answers> solve_by_squaring(const Descriptor& q, const Vector& start,
     for (std::size_t i = 0; i < question.items.size(); ++i) {
       const Reading reading = question.items[i].reading;
       tabulate(i, values);
-      const Weighing sum = weigh(found.distributions[static_cast<std::size_t>(reading)], values);
+      const WeightedSum sum = weigh(found.distributions[static_cast<std::size_t>(reading)], values);
       const Interval range = range_over(reading, time, {sum.least, sum.most});
       const double error = found.bounds[static_cast<std::size_t>(reading)].error(
           2 * Interval{sum.least, sum.most}.magnitude(), sum.magnitude);

@@ -11,7 +11,7 @@ namespace peps {
 class StepMeans {
  public:
   /// Of the next step.
-  void add(const Weighing& mean) { recent_.push_back({mean.total.value(), mean.magnitude}); }
+  void add(const WeightedSum& mean) { recent_.push_back({mean.total.value(), mean.magnitude}); }
 
   /// Keeps only the sum of the steps before this one.
   void merge_before(double step) {
@@ -20,11 +20,11 @@ class StepMeans {
   }
 
   /// The weighted sum so far. The steps that were merged must be before the horizon's window.
-  [[nodiscard]] Weighing weighted(Horizon& horizon, Reading reading) const {
-    const double early = first_ > 0 ? horizon.weight(reading, 0) : 0;
-    Weighing sum{{early * earlier_.total.value(), 0}, early * earlier_.magnitude};
+  [[nodiscard]] WeightedSum weighted(PoissonWeights& weights, Reading reading) const {
+    const double early = first_ > 0 ? weights.weight(reading, 0) : 0;
+    WeightedSum sum{{early * earlier_.total.value(), 0}, early * earlier_.magnitude};
     for (double step = first_; const Mean& mean : recent_) {
-      const double weight = horizon.weight(reading, step++);
+      const double weight = weights.weight(reading, step++);
       sum += {{weight * mean.value, 0}, weight * mean.magnitude};
     }
     return sum;
@@ -40,7 +40,7 @@ class StepMeans {
 
   std::deque<Mean> recent_;
   double first_ = 0;  // The step of the first of those.
-  Weighing earlier_;
+  WeightedSum earlier_;
 };
 
 }  // namespace peps

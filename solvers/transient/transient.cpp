@@ -17,40 +17,41 @@ constexpr std::array readings{Reading::instant, Reading::integral};
 
 class Uniformisation {
  public:
-  Uniformisation(Workbench& bench, const Chain& chain, const TransientQuestion& question, Accuracy accuracy)
-      : bench_(bench),
+  Uniformisation(SolveContext& context, const Chain& chain, const TransientQuestion& question, Accuracy accuracy)
+      : context_(context),
         chain_(chain),
         question_(question),
         accuracy_(accuracy),
-        moving_(bench.diagram().subtract(chain.states, chain.stopped)),
-        q_(bench.compile({chain.states, moving_})),
+        moving_(context.diagram().subtract(chain.states, chain.stopped)),
+        q_(context.compile({chain.states, moving_})),
         p_(start()),
         scratch_(q_.size()),
         answers_(question.times.size()),
         by_time_(question.times.size()) {
-    const bool discrete = bench.network().discrete;
+    const bool discrete = context.network().discrete;
     // Many steps repay a descriptor with longer blocks, while that stays in the cache.
     if (q_.size() > max_block_size && q_.size() < 256 * q_.blocks() &&
         q_.max_exit_rate() * std::ranges::max(question.times) > 1000)
-      q_ = bench.compile({chain.states, moving_}, 1e5);
+      q_ = context.compile({chain.states, moving_}, 1e5);
     const double fastest = q_.max_exit_rate();
     step_ = discrete || fastest == 0 ? 1 : 1 / (margin * fastest);
     per_step_ = step_rounding(q_);
     least_stay_ = 1 - step_ * fastest - 2 * per_step_;
     hopeless_ = std::max(accuracy_.tolerance, 1e-6) / per_step_;
-    for (const double time : question.times) horizons_.emplace_back(time, step_, discrete);
+    for (const double time : question.times) weights_by_time_.emplace_back(time, step_, discrete);
     std::iota(by_time_.begin(), by_time_.end(), 0);
     std::ranges::sort(by_time_, {}, [&](std::size_t t) { return question.times[t]; });
     plan_memory();
   }
 
   std::vector<Answers> solve() && {
-    const double last = horizons_[by_time_.back()].last_step();
-    const double squaring = squaring_cost(q_, question_, last, bench_.options().resources) / (q_.transitions / 2 + 400);
+    const double last = weights_by_time_[by_time_.back()].last_step();
+    const double squaring =
+        squaring_cost(q_, question_, last, context_.options().resources) / (q_.transitions / 2 + 400);
     double next_tail = accuracy_.tolerance / 4;
     for (double next_look = 16;; ++steps_) {
       record();
-      const double tail = horizons_[by_time_.back()].weight_after(Reading::instant, steps_);
+      const double tail = weights_by_time_[by_time_.back()].weight_after(Reading::instant, steps_);
       if (tail <= next_tail || steps_ >= next_look) {
         if (tail <= next_tail) next_tail = tail / 30;
         if (steps_ >= next_look) next_look = std::ceil(1.25 * steps_);
@@ -59,10 +60,10 @@ class Uniformisation {
       }
       q_.multiply({Side::forward, 1, step_}, p_, scratch_);
       std::swap(p_, scratch_);
-      ++bench_.effort().sweeps;
-      bench_.options().resources.report("stepping", steps_ / last);
+      ++context_.statistics().sweeps;
+      context_.options().resources.report("stepping", steps_ / last);
     }
-    bench_.effort().used("uniformisation");
+    context_.statistics().used("uniformisation");
     if (!meets(100) && squaring < 1e7) return square();
     return std::move(answers_);
   }
@@ -73,13 +74,13 @@ class Uniformisation {
 
   // The weighted sums so far for one time: of each item's means, or else of the distributions.
   struct Sums {
-    std::vector<Weighing> of_items;
+    std::vector<WeightedSum> of_items;
     std::array<Vector, 2> of_distributions;
   };
 
   Vector start() {
     Vector p(q_.size());
-    bench_.write_start(chain_, chain_.states, p);
+    context_.write_start(chain_, chain_.states, p);
     return p;
   }
 
@@ -90,8 +91,8 @@ class Uniformisation {
 
   void tabulate(std::size_t item, Vector& values) {
     const TransientQuestion::Item& asked = question_.items[item];
-    bench_.tabulate(asked.integrand, chain_.states, asked.reading == Reading::integral ? moving_ : chain_.states,
-                    values);
+    context_.tabulate(asked.integrand, chain_.states, asked.reading == Reading::integral ? moving_ : chain_.states,
+                      values);
   }
 
   // Keeps a vector for each item or for each time, whichever are fewer.
@@ -100,8 +101,8 @@ class Uniformisation {
                                                              readings, [&](Reading r) { return needs(r); }));
     const bool by_item = !question_.wants_distribution && question_.items.size() <= by_time;
     const auto vectors = static_cast<double>((by_item ? question_.items.size() : by_time) + 2);
-    bench_.space().require_room(chain_.states, vectors * sizeof(double));
-    spare_vectors_ = bench_.memory_for(q_) / static_cast<double>(sizeof(double) * q_.size()) - vectors;
+    context_.space().require_room(chain_.states, vectors * sizeof(double));
+    spare_vectors_ = context_.memory_for(q_) / static_cast<double>(sizeof(double) * q_.size()) - vectors;
     sums_.resize(question_.times.size());
     for (Sums& sums : sums_) {
       sums.of_items.resize(by_item ? question_.items.size() : 0);
@@ -115,20 +116,20 @@ class Uniformisation {
 
   // Weights are held only for the times in hand, so memory does not grow with their number.
   void record() {
-    for (; passed_ + 1 < by_time_.size() && steps_ > horizons_[by_time_[passed_]].last_step(); ++passed_) {
+    for (; passed_ + 1 < by_time_.size() && steps_ > weights_by_time_[by_time_[passed_]].last_step(); ++passed_) {
       add_up(by_time_[passed_]);
-      horizons_[by_time_[passed_]].release();
+      weights_by_time_[by_time_[passed_]].release();
     }
     const double bytes = tables_.empty() ? record_distribution() : record_means();
-    bench_.options().resources.require(bytes, "the weights of these times", "ask for fewer at once");
+    context_.options().resources.require(bytes, "the weights of these times", "ask for fewer at once");
   }
 
   // These two return the memory that they hold.
   double record_means() {
-    const double first_needed = horizons_[by_time_[passed_]].first_step();
+    const double first_needed = weights_by_time_[by_time_[passed_]].first_step();
     for (std::size_t i = 0; i < tables_.size(); ++i) {
       const bool counts = steps_ >= first_needed || question_.items[i].reading == Reading::integral;
-      step_means_[i].add(counts ? weigh(p_, tables_[i]) : Weighing());
+      step_means_[i].add(counts ? weigh(p_, tables_[i]) : WeightedSum());
       step_means_[i].merge_before(first_needed);
     }
     return step_means_[0].bytes() * static_cast<double>(step_means_.size());
@@ -139,17 +140,17 @@ class Uniformisation {
     for (const std::size_t t : std::span(by_time_).subspan(passed_)) {
       for (const Reading reading : readings) {
         Vector& sum = sums_[t].of_distributions[static_cast<std::size_t>(reading)];
-        const double weight = sum.size() > 0 ? horizons_[t].weight(reading, steps_) : 0;
+        const double weight = sum.size() > 0 ? weights_by_time_[t].weight(reading, steps_) : 0;
         if (weight > 0) combine(sum, {{1, &sum}, {weight, &p_}});
       }
-      bytes += horizons_[t].bytes();
+      bytes += weights_by_time_[t].bytes();
     }
     return bytes;
   }
 
   void add_up(std::size_t t) {
     for (std::size_t i = 0; i < step_means_.size(); ++i)
-      sums_[t].of_items[i] = step_means_[i].weighted(horizons_[t], question_.items[i].reading);
+      sums_[t].of_items[i] = step_means_[i].weighted(weights_by_time_[t], question_.items[i].reading);
   }
 
   // The rounding of the steps so far: in total variation, or else relative to each probability.
@@ -165,10 +166,10 @@ class Uniformisation {
   };
 
   Future look_ahead(double last) {
-    if (!classes_) classes_ = bench_.closed_classes(chain_);
+    if (!classes_) classes_ = context_.closed_classes(chain_);
     if (classes_->cycles.empty()) {  // Only the probability that is not yet absorbed can still move.
-      bench_.tabulate({Expr::one}, chain_.states, bench_.diagram().subtract(chain_.states, classes_->deadlocks),
-                      scratch_);
+      context_.tabulate({Expr::one}, chain_.states, context_.diagram().subtract(chain_.states, classes_->deadlocks),
+                        scratch_);
       const double moving = safety * weigh(p_, scratch_).magnitude + DBL_MIN * steps_ * q_.transitions;
       return {&p_, std::min(moving * (1 + rounding().relative), moving + rounding().absolute)};
     }
@@ -187,9 +188,9 @@ class Uniformisation {
     double wanted = question_.wants_distribution ? 0 : accuracy_.tolerance;
     for (const Estimate& mean : answers_[by_time_.back()].means)
       wanted = std::min(wanted, accuracy_.tolerance * std::abs(mean.value) / mean.range.magnitude());
-    bench_.without_recall([&] {
+    context_.without_warm_start([&] {
       try {
-        limit_ = long_run_means(bench_, chain_, {}, accuracy_, std::max(wanted / 16, 1e-14)).distribution;
+        limit_ = long_run_means(context_, chain_, {}, accuracy_, std::max(wanted / 16, 1e-14)).distribution;
       } catch (const LimitError&) {
         limit_.reset();  // Stepping on still gives an answer.
       }
@@ -222,10 +223,10 @@ class Uniformisation {
     const bool done = is_last || meets(leniency);
     for (std::size_t t = 0; done && question_.wants_distribution && t < sums_.size(); ++t) {
       Vector& sum = sums_[t].of_distributions[0];
-      combine(sum, {{1, &sum}, {horizons_[t].weight_after(Reading::instant, steps_), future.near}});
+      combine(sum, {{1, &sum}, {weights_by_time_[t].weight_after(Reading::instant, steps_), future.near}});
       for (double& entry : sum) entry = std::max(entry, 0.0);
       answers_[t].distribution = {std::move(sum),
-                                  {unknown_ + Horizon::lost, horizons_[t].relative_error(), rounding()}};
+                                  {unknown_ + PoissonWeights::lost, weights_by_time_[t].relative_error(), rounding()}};
     }
     return done;
   }
@@ -236,56 +237,57 @@ class Uniformisation {
     for (const std::size_t t : times) answers_[t].means.clear();
     if (tables_.empty()) {
       for (std::size_t i = 0; i < question_.items.size(); ++i) {
-        bench_.options().resources.report("stepping");
+        context_.options().resources.report("stepping");
         tabulate(i, scratch_);
-        const Weighing ahead = weigh(*future.near, scratch_);
+        const WeightedSum ahead = weigh(*future.near, scratch_);
         for (const std::size_t t : times) answers_[t].means.push_back(estimate(t, i, scratch_, ahead, future.distance));
       }
       return;
     }
-    std::vector<Weighing> ahead;
+    std::vector<WeightedSum> ahead;
     for (const Vector& table : tables_) ahead.push_back(weigh(*future.near, table));
     for (std::size_t rank = first; const std::size_t t : times) {
-      bench_.options().resources.report("stepping");
+      context_.options().resources.report("stepping");
       if (rank++ >= passed_) add_up(t);
       for (std::size_t i = 0; i < tables_.size(); ++i)
         answers_[t].means.push_back(estimate(t, i, tables_[i], ahead[i], future.distance));
-      if (t != by_time_.back()) horizons_[t].release();
+      if (t != by_time_.back()) weights_by_time_[t].release();
     }
   }
 
-  Estimate estimate(std::size_t t, std::size_t item, const Vector& values, const Weighing& ahead, double distance) {
+  Estimate estimate(std::size_t t, std::size_t item, const Vector& values, const WeightedSum& ahead, double distance) {
     const Reading reading = question_.items[item].reading;
-    Horizon& horizon = horizons_[t];
-    const Weighing past = tables_.empty() ? weigh(sums_[t].of_distributions[static_cast<std::size_t>(reading)], values)
-                                          : sums_[t].of_items[item];
+    PoissonWeights& weights = weights_by_time_[t];
+    const WeightedSum past = tables_.empty()
+                                 ? weigh(sums_[t].of_distributions[static_cast<std::size_t>(reading)], values)
+                                 : sums_[t].of_items[item];
     const Interval range{ahead.least, ahead.most};
-    const double total = horizon.total(reading);
-    const double rest = horizon.weight_after(reading, steps_);
+    const double total = weights.total(reading);
+    const double rest = weights.weight_after(reading, steps_);
     const double value = past.total.value() + rest * ahead.total.value();
     const double future = std::min(distance * range.magnitude(), range.magnitude() + ahead.magnitude);
     // Rounding grows with the steps, and their mean number under the weights is at most the horizon's.
-    const double share = std::min(1.0, (horizon.mean_steps() + 1) / (steps_ + 1));
+    const double share = std::min(1.0, (weights.mean_steps() + 1) / (steps_ + 1));
     const double drift = std::min(rounding().absolute * share * range.magnitude() * total,
                                   rounding().relative * (past.magnitude + rest * ahead.magnitude));
     const double error = drift + rest * 2 * future +
-                         (horizon.mean_steps() > 0 ? Horizon::lost * total * range.magnitude() : 0) +
-                         (horizon.relative_error() + 10 * unit_roundoff) * (past.magnitude + rest * ahead.magnitude);
+                         (weights.mean_steps() > 0 ? PoissonWeights::lost * total * range.magnitude() : 0) +
+                         (weights.relative_error() + 10 * unit_roundoff) * (past.magnitude + rest * ahead.magnitude);
     return Estimate::near(value, safety * error, range_over(reading, total, range));
   }
 
   std::vector<Answers> square() {
-    bench_.effort().used("squaring");
+    context_.statistics().used("squaring");
     return solve_by_squaring(
-        q_, start(), question_, bench_.network().discrete,
-        [&](std::size_t item, Vector& values) { tabulate(item, values); }, bench_.options().resources);
+        q_, start(), question_, context_.network().discrete,
+        [&](std::size_t item, Vector& values) { tabulate(item, values); }, context_.options().resources);
   }
 
-  Workbench& bench_;
+  SolveContext& context_;
   const Chain& chain_;
   const TransientQuestion& question_;
   Accuracy accuracy_;
-  Set moving_;
+  StateSet moving_;
   Descriptor q_;
   Vector p_;
   Vector scratch_;
@@ -299,7 +301,7 @@ class Uniformisation {
   double steps_ = 0;
   double unknown_ = 1;  // How much of any distribution later steps may still move.
   double spare_vectors_ = 0;
-  std::vector<Horizon> horizons_;
+  std::vector<PoissonWeights> weights_by_time_;
   std::vector<Vector> tables_;
   std::vector<StepMeans> step_means_;
   std::vector<Sums> sums_;
@@ -314,9 +316,9 @@ Interval range_over(Reading reading, double time, Interval range) {
   return reading == Reading::instant ? range : apply(Op::multiply, Enclosure{range}, Enclosure{{time, time}});
 }
 
-std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question,
+std::vector<Answers> solve_transient(SolveContext& context, const Chain& chain, const TransientQuestion& question,
                                      Accuracy accuracy) {
-  return Uniformisation(bench, chain, question, accuracy).solve();
+  return Uniformisation(context, chain, question, accuracy).solve();
 }
 
 }  // namespace peps

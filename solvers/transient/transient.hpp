@@ -21,7 +21,7 @@ struct TransientQuestion {
 Interval range_over(Reading reading, double time, Interval range);
 
 /// For each time, an estimate of each item. An integral counts only the time before the chain stops.
-std::vector<Answers> solve_transient(Workbench& bench, const Chain& chain, const TransientQuestion& question,
+std::vector<Answers> solve_transient(SolveContext& context, const Chain& chain, const TransientQuestion& question,
                                      Accuracy accuracy);
 
 }  // namespace peps

@@ -47,7 +47,7 @@ Schedule parse_schedule(Source source, const Workflow& workflow) {
 std::string schedule_table(const Makespan& found, const Workflow& workflow) {
   const auto cell = [](double number) { return std::isnan(number) ? "" : fmt::to_string(number); };
   std::string text = "task,processor,start,finish,mean_finish,sd_finish,criticality\n";
-  std::vector<Stint> plan = found.plan;
+  std::vector<TaskExecution> plan = found.plan;
   seat(plan);
   for (const auto& [task, processor, start, finish] : plan) {
     const Makespan::TaskFigures figures = found.by_task.empty() ? Makespan::TaskFigures() : found.by_task[task];

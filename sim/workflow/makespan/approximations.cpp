@@ -7,18 +7,18 @@ namespace {
 
 // `Memory` knows the covariance of the maximum so far with the next parent's finish.
 template <class Memory>
-std::vector<Normal> propagate(const Project& project, const Resources& resources, Memory memory) {
+std::vector<Normal> propagate(const ActivityNetwork& activity_network, const Resources& resources, Memory memory) {
   std::vector<Normal> finishes;
-  for (const Project::Activity& activity : project.activities) {
+  for (const ActivityNetwork::Activity& activity : activity_network.activities) {
     if (finishes.size() % 1024 == 0) resources.report("approximating");
     Normal start;
-    for (bool is_first = true; const Project::Link& link : project.links_of(activity)) {
+    for (bool is_first = true; const ActivityNetwork::Link& link : activity_network.links_of(activity)) {
       const Normal arrival = finishes[link.from] + Normal{link.delay};
       const Maximum joined = std::exchange(is_first, false)
                                  ? Maximum{arrival, 0}
                                  : maximum(start, arrival, memory.covariance(start, arrival, link.from));
       memory.join(link.from, joined.first_share,
-                  &link == project.links_of(activity).data() || arrival.mean > start.mean);
+                  &link == activity_network.links_of(activity).data() || arrival.mean > start.mean);
       start = joined;
     }
     finishes.push_back(start + Normal{activity.mean, activity.law().variance()});
@@ -30,7 +30,7 @@ std::vector<Normal> propagate(const Project& project, const Resources& resources
 struct NoMemory {
   static double covariance(Normal /*start*/, Normal /*arrival*/, int /*from*/) { return 0; }
   static void join(int /*from*/, double /*first_share*/, bool /*is_later*/) {}
-  static void finish(const Project::Activity& /*activity*/, Normal /*finish*/) {}
+  static void finish(const ActivityNetwork::Activity& /*activity*/, Normal /*finish*/) {}
 };
 
 // Each activity keeps the parent that arrives last on average. Two share the variance down to where their lines part.
@@ -43,7 +43,7 @@ class AncestorTree {
                     : 0;
   }
   void join(int from, double /*first_share*/, bool is_later) { dominant_ = is_later ? from + 1 : dominant_; }
-  void finish(const Project::Activity& activity, Normal /*finish*/) {
+  void finish(const ActivityNetwork::Activity& activity, Normal /*finish*/) {
     const int parent = std::exchange(dominant_, 0);
     const Node above = nodes_[parent];
     const Node& far = nodes_[above.jump];
@@ -77,13 +77,13 @@ class AncestorTree {
 // The covariances among the finishes that something still waits for.
 class Covariances {
  public:
-  Covariances(const Project& project, const Resources& resources)
-      : project_(project), slot_of_(project.activities.size()) {
-    std::vector<int> waiting(project.activities.size());
-    for (const Project::Link& link : project.links) ++waiting[link.from];
+  Covariances(const ActivityNetwork& activity_network, const Resources& resources)
+      : activity_network_(activity_network), slot_of_(activity_network.activities.size()) {
+    std::vector<int> waiting(activity_network.activities.size());
+    for (const ActivityNetwork::Link& link : activity_network.links) ++waiting[link.from];
     std::vector<std::size_t> spare;
     for (std::size_t i = 0; i < waiting.size(); ++i) {
-      for (const Project::Link& link : project.links_of(project.activities[i])) {
+      for (const ActivityNetwork::Link& link : activity_network.links_of(activity_network.activities[i])) {
         if (--waiting[link.from] == 0) spare.push_back(slot_of_[link.from]);
       }
       if (spare.empty()) spare.push_back(slots_++);
@@ -100,15 +100,15 @@ class Covariances {
     const double* const other = &matrix_[slot_of_[from] * slots_];
     for (std::size_t i = 0; i < slots_; ++i) row_[i] = first_share * row_[i] + (1 - first_share) * other[i];
   }
-  void finish(const Project::Activity& activity, Normal finish) {
-    const std::size_t own = slot_of_[&activity - project_.activities.data()];
+  void finish(const ActivityNetwork::Activity& activity, Normal finish) {
+    const std::size_t own = slot_of_[&activity - activity_network_.activities.data()];
     row_[own] = finish.variance;
     for (std::size_t i = 0; i < slots_; ++i)
       matrix_[own * slots_ + i] = matrix_[i * slots_ + own] = std::exchange(row_[i], 0);
   }
 
  private:
-  const Project& project_;
+  const ActivityNetwork& activity_network_;
   std::vector<std::size_t> slot_of_;
   std::size_t slots_ = 0;
   std::vector<double> matrix_;
@@ -117,18 +117,20 @@ class Covariances {
 
 }  // namespace
 
-void approximate(const Problem& problem, const Project& project, Correlation correlation, Makespan& found) {
+void approximate(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Correlation correlation,
+                 Makespan& found) {
   const Resources& resources = problem.options.sampling.resources;
-  const std::vector<Normal> finishes = correlation == Correlation::none ? propagate(project, resources, NoMemory())
-                                       : correlation == Correlation::common_ancestor
-                                           ? propagate(project, resources, AncestorTree())
-                                           : propagate(project, resources, Covariances(project, resources));
-  for (const int activity : project.activity_of)
+  const std::vector<Normal> finishes =
+      correlation == Correlation::none ? propagate(activity_network, resources, NoMemory())
+      : correlation == Correlation::common_ancestor
+          ? propagate(activity_network, resources, AncestorTree())
+          : propagate(activity_network, resources, Covariances(activity_network, resources));
+  for (const int activity : activity_network.activity_of)
     found.by_task.push_back({finishes[activity].mean, std::sqrt(finishes[activity].variance)});
   const Normal end = finishes.back();
   for (int i = -1024; i <= 1024; ++i)
     found.cdf.emplace_back(end.mean + i / 128.0 * std::sqrt(end.variance), normal_cdf(i / 128.0));
-  add_approximation(problem, project, end.mean, end.variance, found);
+  add_approximation(problem, activity_network, end.mean, end.variance, found);
 }
 
 }  // namespace peps

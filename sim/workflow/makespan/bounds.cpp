@@ -59,11 +59,12 @@ GridLaw later(const GridLaw& a, const GridLaw& b, bool are_independent) {
 
 class Bounder {
  public:
-  Bounder(const Project& project, const Resources& resources, bool is_upper)
-      : project_(project), resources_(resources), is_upper_(is_upper) {
-    const double steps = std::clamp(std::sqrt(2e9 / static_cast<double>(project.activities.size())), 256.0, 8192.0);
-    step_ = std::max(1e-12 * project.finishes().back(), 1e-300);
-    for (const Project::Activity& activity : project.activities) {
+  Bounder(const ActivityNetwork& activity_network, const Resources& resources, bool is_upper)
+      : activity_network_(activity_network), resources_(resources), is_upper_(is_upper) {
+    const double steps =
+        std::clamp(std::sqrt(2e9 / static_cast<double>(activity_network.activities.size())), 256.0, 8192.0);
+    step_ = std::max(1e-12 * activity_network.finishes().back(), 1e-300);
+    for (const ActivityNetwork::Activity& activity : activity_network.activities) {
       if (!activity.law().is_fixed())
         step_ = std::max(step_, activity.mean * (reach_of(*activity.shape) - activity.shape->floor) / steps);
     }
@@ -73,12 +74,12 @@ class Bounder {
 
   GridLaw kleindorfer() {
     std::vector<GridLaw> finishes;
-    std::vector<int> waiting(project_.activities.size());
-    for (const Project::Link& link : project_.links) ++waiting[link.from];
-    for (const Project::Activity& activity : project_.activities) {
+    std::vector<int> waiting(activity_network_.activities.size());
+    for (const ActivityNetwork::Link& link : activity_network_.links) ++waiting[link.from];
+    for (const ActivityNetwork::Activity& activity : activity_network_.activities) {
       resources_.report("bounding", static_cast<double>(finishes.size()) / static_cast<double>(waiting.size()));
       GridLaw start;
-      for (const Project::Link& link : project_.links_of(activity)) {
+      for (const ActivityNetwork::Link& link : activity_network_.links_of(activity)) {
         start = later(start, sum(finishes[link.from], grid_of({{}, link.delay})), is_upper_);
         if (--waiting[link.from] == 0) finishes[link.from] = {};
       }
@@ -90,13 +91,13 @@ class Bounder {
   // Arcs in series and in parallel are merged exactly. Where none are, the earliest node gives one of its outgoing arcs
   // an independent copy of its one incoming arc. Node 0 is the start, and activity i runs from 2i + 1 to 2i + 2.
   GridLaw dodin() {
-    const int last = 2 * static_cast<int>(project_.activities.size());
+    const int last = 2 * static_cast<int>(activity_network_.activities.size());
     into_.resize(last + 1);
     out_of_.resize(last + 1);
     double bytes = 0;
-    for (int begin = 1; const Project::Activity& activity : project_.activities) {
+    for (int begin = 1; const ActivityNetwork::Activity& activity : activity_network_.activities) {
       resources_.report("bounding");
-      for (const Project::Link& link : project_.links_of(activity))
+      for (const ActivityNetwork::Link& link : activity_network_.links_of(activity))
         connect(2 * link.from + 2, begin, grid_of({{}, link.delay}));
       if (activity.link_count == 0) connect(0, begin, {});
       connect(begin, begin + 1, grid_of(activity.law()));
@@ -159,7 +160,7 @@ class Bounder {
     changed_.push_back(node);
   }
 
-  const Project& project_;
+  const ActivityNetwork& activity_network_;
   const Resources& resources_;
   bool is_upper_;
   double step_ = 0;
@@ -171,11 +172,11 @@ class Bounder {
 
 }  // namespace
 
-void bound(const Problem& problem, const Project& project, Bound kind, Makespan& found) {
+void bound(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Bound kind, Makespan& found) {
   // Short runs are also those that fail least, so the product with the chance of success errs on the gloomy side.
   if (kind == Bound::kleindorfer_lower && problem.options.deadline && problem.can_fail())
     throw InputError("kleindorfer-lower cannot bound on_time where processors fail", "use another method");
-  Bounder bounder(project, problem.options.sampling.resources, kind != Bound::kleindorfer_lower);
+  Bounder bounder(activity_network, problem.options.sampling.resources, kind != Bound::kleindorfer_lower);
   const GridLaw end = kind == Bound::dodin ? bounder.dodin() : bounder.kleindorfer();
   const std::vector<double> masses = end.masses();
   double mean = 0;
@@ -187,7 +188,7 @@ void bound(const Problem& problem, const Project& project, Bound kind, Makespan&
     mean += masses[i] * steps;
     square += masses[i] * steps * steps;
   }
-  add_approximation(problem, project, (static_cast<double>(end.first) + mean) * bounder.step(),
+  add_approximation(problem, activity_network, (static_cast<double>(end.first) + mean) * bounder.step(),
                     std::max(0.0, square - mean * mean) * bounder.step() * bounder.step(), found);
 }
 

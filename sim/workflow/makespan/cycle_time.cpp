@@ -17,12 +17,16 @@ struct Wait {
 
 class Recurrence {
  public:
-  Recurrence(const Problem& problem, const Project& project)
-      : problem_(problem), activities_(project.activities), waits_(activities_.size()), part_of_(waits_.size()) {
+  Recurrence(const SchedulingProblem& problem, const ActivityNetwork& activity_network)
+      : problem_(problem),
+        activities_(activity_network.activities),
+        waits_(activities_.size()),
+        part_of_(waits_.size()) {
     std::vector<std::pair<int, int>> ends(problem.processors(), {-1, -1});
-    for (int i = 0; const Project::Activity& activity : activities_) {
-      for (const Project::Link& link : project.links_of(activity)) waits_[i].push_back({link.from, link.delay, false});
-      if (const int processor = activity.task < 0 ? -1 : project.processor_of[activity.task]; processor >= 0)
+    for (int i = 0; const ActivityNetwork::Activity& activity : activities_) {
+      for (const ActivityNetwork::Link& link : activity_network.links_of(activity))
+        waits_[i].push_back({link.from, link.delay, false});
+      if (const int processor = activity.task < 0 ? -1 : activity_network.processor_of[activity.task]; processor >= 0)
         ends[processor] = {ends[processor].first < 0 ? i : ends[processor].first, i};
       ++i;
     }
@@ -30,9 +34,11 @@ class Recurrence {
       if (first >= 0) waits_[first].push_back({last, 0, true});
     }
     for (const Dependency& each : problem.workflow.carried) {
-      const double delay =
-          project.processor_of[each.parent] == project.processor_of[each.child] ? 0 : problem.transfer(each);
-      waits_[project.activity_of[each.child]].push_back({project.activity_of[each.parent], delay, true});
+      const double delay = activity_network.processor_of[each.parent] == activity_network.processor_of[each.child]
+                               ? 0
+                               : problem.transfer(each);
+      waits_[activity_network.activity_of[each.child]].push_back(
+          {activity_network.activity_of[each.parent], delay, true});
     }
     boost::adjacency_list<> graph(waits_.size());
     for (std::size_t to = 0; to < waits_.size(); ++to) {
@@ -153,8 +159,8 @@ class Recurrence {
     }
   }
 
-  const Problem& problem_;
-  const std::vector<Project::Activity>& activities_;
+  const SchedulingProblem& problem_;
+  const std::vector<ActivityNetwork::Activity>& activities_;
   std::vector<std::vector<Wait>> waits_;  // By activity, within its part.
   std::vector<std::size_t> part_of_;
   std::size_t parts_ = 0;
@@ -163,10 +169,10 @@ class Recurrence {
 
 }  // namespace
 
-Result cycle_time(const Problem& problem, const Project& project) {
-  Recurrence recurrence(problem, project);
-  return project.is_fixed() ? Result{.name = "cycle_time", .value = recurrence.solve(), .is_proved = false}
-                            : recurrence.simulate();
+Result cycle_time(const SchedulingProblem& problem, const ActivityNetwork& activity_network) {
+  Recurrence recurrence(problem, activity_network);
+  return activity_network.is_fixed() ? Result{.name = "cycle_time", .value = recurrence.solve(), .is_proved = false}
+                                     : recurrence.simulate();
 }
 
 }  // namespace peps

@@ -12,13 +12,13 @@ using MinHeap = std::priority_queue<Item, std::vector<Item>, std::greater<>>;
 
 class DynamicRunner : public Runner {
  public:
-  DynamicRunner(const Problem& problem, const DrawPlan& plan)
+  DynamicRunner(const SchedulingProblem& problem, const DrawPlan& plan)
       : problem_(problem),
         plan_(plan),
         by_rank_(problem.list_by(problem.upward_ranks())),
         rank_of_(problem.tasks()),
         by_speed_(problem.processors()),
-        stints_(problem.tasks()),
+        executions_(problem.tasks()),
         waiting_(problem.tasks()),
         cause_(problem.tasks()) {
     for (int rank = 0; rank < problem.tasks(); ++rank) rank_of_[by_rank_[rank]] = rank;
@@ -30,17 +30,17 @@ class DynamicRunner : public Runner {
   void run(std::span<SampleRow> rows, Outputs& outputs) override {
     for (std::size_t sample = 0; sample < outputs.samples; ++sample) {
       const int last = play(rows, sample);
-      outputs.makespan[sample] = stints_[last].finish;
+      outputs.makespan[sample] = executions_[last].finish;
       outputs.hazard[sample] = hazard_;
       for (int task = last; task >= 0; task = cause_[task]) ++outputs.critical[task];
     }
   }
 
-  std::vector<Stint> stints(std::span<const SampleRow> rows, std::size_t sample) override {
+  std::vector<TaskExecution> executions(std::span<const SampleRow> rows, std::size_t sample) override {
     play(rows, sample);
-    std::vector<Stint> found;
-    for (const int task : started_) found.push_back(stints_[task]);
-    std::ranges::stable_sort(found, {}, &Stint::start);
+    std::vector<TaskExecution> found;
+    for (const int task : started_) found.push_back(executions_[task]);
+    std::ranges::stable_sort(found, {}, &TaskExecution::start);
     return found;
   }
 
@@ -56,7 +56,7 @@ class DynamicRunner : public Runner {
     idle_.clear();
     unused_ = 0;
     for (int last = -1;;) {
-      const double now = last < 0 ? 0 : stints_[last].finish;
+      const double now = last < 0 ? 0 : executions_[last].finish;
       for (; !ready_.empty() && (!idle_.empty() || unused_ < problem_.processors()); ready_.pop()) {
         const int task = by_rank_[ready_.top()];
         start(task, take_fastest_idle(task), now, last, rows, sample);
@@ -93,7 +93,7 @@ class DynamicRunner : public Runner {
     const int processor = by_speed_[slot];
     const bool is_random = problem_.options.transfers.base != Shape::Base::none;
     for (const Dependency& input : problem_.parents(task)) {
-      const Stint& parent = stints_[input.parent];
+      const TaskExecution& parent = executions_[input.parent];
       double transfer = parent.processor == processor ? 0 : problem_.transfer(input);
       if (transfer > 0 && is_random)
         transfer *= rows[plan_.row_of(problem_.tasks() + problem_.number_of(input))][sample];
@@ -101,18 +101,18 @@ class DynamicRunner : public Runner {
     }
     const double length = problem_.time(task, processor) * rows[plan_.row_of(task)][sample];
     hazard_ += length * problem_.failure_rate(processor);
-    stints_[task] = {task, processor, time, time + length};
+    executions_[task] = {task, processor, time, time + length};
     cause_[task] = cause;
     started_.push_back(task);
     running_.emplace(time + length, task, slot);
   }
 
-  const Problem& problem_;
+  const SchedulingProblem& problem_;
   const DrawPlan& plan_;
   std::vector<int> by_rank_;
   std::vector<int> rank_of_;
   std::vector<int> by_speed_;
-  std::vector<Stint> stints_;  // By task.
+  std::vector<TaskExecution> executions_;  // By task.
   std::vector<std::size_t> waiting_;
   std::vector<int> cause_;  // The task whose end it started on.
   std::vector<int> started_;
@@ -125,7 +125,7 @@ class DynamicRunner : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> dynamic_runner(const Problem& problem, const DrawPlan& plan) {
+std::unique_ptr<Runner> dynamic_runner(const SchedulingProblem& problem, const DrawPlan& plan) {
   return std::make_unique<DynamicRunner>(problem, plan);
 }
 

@@ -13,9 +13,12 @@ namespace {
 
 class PhaseChain {
  public:
-  PhaseChain(const Problem& problem, const Project& project)
-      : project_(project), resources_(problem.options.sampling.resources), width_(project.activities.size()) {
-    for (const Project::Activity& activity : project.activities) phases_.push_back(phases_of(problem, activity));
+  PhaseChain(const SchedulingProblem& problem, const ActivityNetwork& activity_network)
+      : activity_network_(activity_network),
+        resources_(problem.options.sampling.resources),
+        width_(activity_network.activities.size()) {
+    for (const ActivityNetwork::Activity& activity : activity_network.activities)
+      phases_.push_back(phases_of(problem, activity));
     std::vector<std::uint16_t> state(width_);
     number_of(state);
     for (std::size_t next = 0; next < size(); ++next) {
@@ -66,10 +69,11 @@ class PhaseChain {
   }
 
  private:
-  [[nodiscard]] std::uint16_t phases_of(const Problem& problem, const Project::Activity& activity) const {
+  [[nodiscard]] std::uint16_t phases_of(const SchedulingProblem& problem,
+                                        const ActivityNetwork::Activity& activity) const {
     const int phases = activity.mean == 0 ? 0 : activity.shape->erlang_phases();
-    const bool has_delay =
-        std::ranges::any_of(project_.links_of(activity), [](const Project::Link& link) { return link.delay > 0; });
+    const bool has_delay = std::ranges::any_of(activity_network_.links_of(activity),
+                                               [](const ActivityNetwork::Link& link) { return link.delay > 0; });
     if (has_delay || (activity.mean > 0 && (phases == 0 || phases > UINT16_MAX))) {
       throw InputError(fmt::format("the exact method needs exponential or Erlang durations, and {} has another law",
                                    has_delay || activity.task < 0
@@ -109,21 +113,21 @@ class PhaseChain {
     std::vector<bool> is_done(width_);
     double& failure_rate = failure_rates_.emplace_back();
     for (std::size_t i = 0; i < width_; ++i) {
-      if (!std::ranges::all_of(project_.links_of(project_.activities[i]),
-                               [&](const Project::Link& link) { return is_done[link.from]; }))
+      if (!std::ranges::all_of(activity_network_.links_of(activity_network_.activities[i]),
+                               [&](const ActivityNetwork::Link& link) { return is_done[link.from]; }))
         continue;
       is_done[i] = state[i] == phases_[i];
       if (is_done[i]) continue;
-      failure_rate += project_.activities[i].hazard / project_.activities[i].mean;
+      failure_rate += activity_network_.activities[i].hazard / activity_network_.activities[i].mean;
       ++state[i];
       matrix_.columns.push_back(number_of(state));
-      matrix_.values.push_back(phases_[i] / project_.activities[i].mean);
+      matrix_.values.push_back(phases_[i] / activity_network_.activities[i].mean);
       --state[i];
     }
     matrix_.first.push_back(std::ssize(matrix_.values));
   }
 
-  const Project& project_;
+  const ActivityNetwork& activity_network_;
   const Resources& resources_;
   std::size_t width_;
   std::vector<std::uint16_t> phases_;
@@ -153,9 +157,9 @@ class Finish {
 
 }  // namespace
 
-void solve_exactly(const Problem& problem, const Project& project, Makespan& found) {
+void solve_exactly(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Makespan& found) {
   constexpr int points = 200;
-  const PhaseChain chain(problem, project);
+  const PhaseChain chain(problem, activity_network);
   const auto [mean, square] = chain.moments();
   const Estimate minus = apply(Op::multiply, mean, apply(Op::negate, mean, mean));
   const Estimate variance = apply(Op::add, square, minus).within({0, infinity});

@@ -11,11 +11,11 @@
 namespace peps {
 namespace {
 
-constexpr std::array<std::pair<const char*, Schedule (*)(const Problem&)>, 5> static_schedulers{
+constexpr std::array<std::pair<const char*, Schedule (*)(const SchedulingProblem&)>, 5> static_schedulers{
     {{"heft", heft}, {"cpop", cpop}, {"peft", peft}, {"robust-heft", robust_heft}, {"reliable-heft", reliable_heft}}};
 
 // The figures that no schedule changes.
-Makespan outline(const Problem& problem, std::string scheduler) {
+Makespan outline(const SchedulingProblem& problem, std::string scheduler) {
   Makespan found{.scheduler = std::move(scheduler),
                  .tasks = problem.workflow.tasks.size(),
                  .processors = problem.options.platform.processors.size()};
@@ -27,44 +27,44 @@ Makespan outline(const Problem& problem, std::string scheduler) {
   }
   for (int task = 0; task < problem.tasks(); ++task) found.work += problem.duration(task);
   found.critical_path = std::ranges::max(finishes);
-  found.solution = {.states = undefined, .warnings = problem.warnings, .effort = {{problem.options.method}}};
+  found.solution = {.states = undefined, .warnings = problem.warnings, .statistics = {{problem.options.method}}};
   return found;
 }
 
-std::vector<double> run_dynamic(const Problem& problem, Makespan& found) {
+std::vector<double> run_dynamic(const SchedulingProblem& problem, Makespan& found) {
   if (problem.options.method != makespan_methods()[0] || problem.options.cycle)
     throw InputError("a dynamic run has no fixed order, so only Monte Carlo applies, and it has no cycle time");
   found.is_dynamic = true;
   const DrawPlan plan(problem);
   SampleRow ones;
   ones.fill(1);
-  found.plan = dynamic_runner(problem, plan)->stints(std::vector(plan.rows(), ones), 0);
-  found.planned = std::ranges::max(found.plan, {}, &Stint::finish).finish;
+  found.plan = dynamic_runner(problem, plan)->executions(std::vector(plan.rows(), ones), 0);
+  found.planned = std::ranges::max(found.plan, {}, &TaskExecution::finish).finish;
   return monte_carlo(
       problem, plan, [&] { return dynamic_runner(problem, plan); }, problem.is_fixed(), found);
 }
 
-std::vector<double> run_static(const Problem& problem, const Schedule& schedule, Makespan& found) {
-  const Project project(problem, schedule);
-  const std::vector<double> finishes = project.finishes();
-  found.run = found.plan = project.stints(finishes);
+std::vector<double> run_static(const SchedulingProblem& problem, const Schedule& schedule, Makespan& found) {
+  const ActivityNetwork activity_network(problem, schedule);
+  const std::vector<double> finishes = activity_network.finishes();
+  found.run = found.plan = activity_network.executions(finishes);
   found.planned = finishes.back();
   std::vector<double> samples;
   const std::size_t method = index_of_name(problem.options.method, makespan_methods(), "method");
-  if (method == 0 || project.is_fixed()) {
+  if (method == 0 || activity_network.is_fixed()) {
     const DrawPlan plan(problem);
     samples = monte_carlo(
-        problem, plan, [&] { return static_runner(project, plan); }, project.is_fixed(), found);
+        problem, plan, [&] { return static_runner(activity_network, plan); }, activity_network.is_fixed(), found);
   } else {
-    analyse(problem, project, found);
+    analyse(problem, activity_network, found);
   }
-  found.robustness.push_back({.name = "slack", .value = project.slack(), .is_proved = false});
-  if (problem.options.cycle) found.solution.results.push_back(cycle_time(problem, project));
+  found.robustness.push_back({.name = "slack", .value = activity_network.slack(), .is_proved = false});
+  if (problem.options.cycle) found.solution.results.push_back(cycle_time(problem, activity_network));
   return samples;
 }
 
-std::vector<double> run(const Problem& problem, const Contender& contender, Makespan& found) {
-  const Stopwatch stopwatch(found.solution.effort.seconds);
+std::vector<double> run(const SchedulingProblem& problem, const Contender& contender, Makespan& found) {
+  const Stopwatch stopwatch(found.solution.statistics.seconds);
   if (contender.schedule) return run_static(problem, *contender.schedule, found);
   const std::size_t scheduler = index_of_name(contender.name, scheduler_names(), "scheduler");
   if (problem.processors() == 0) {
@@ -116,7 +116,7 @@ std::vector<Makespan> compare(const Workflow& workflow, const MakespanOptions& o
     given.platform.processors.resize(
         std::max<std::size_t>(given.platform.processors.size(), std::ranges::max(contender.schedule->processor) + 1));
   }
-  const Problem problem(workflow, given);
+  const SchedulingProblem problem(workflow, given);
   std::vector<Makespan> all;
   options.sampling.resources.run([&] {
     std::vector<double> first;
@@ -139,7 +139,7 @@ std::vector<Makespan> compare(const Workflow& workflow, const MakespanOptions& o
 }
 
 std::vector<Makespan> pareto_front(const Workflow& workflow, const MakespanOptions& options, Tradeoff tradeoff) {
-  const Problem problem(workflow, options);
+  const SchedulingProblem problem(workflow, options);
   if (problem.processors() == 0)
     throw InputError("there is nothing to choose without processors", "give --processors or --platform");
   if (tradeoff == Tradeoff::reliability && !problem.can_fail())

@@ -5,11 +5,11 @@
 namespace peps {
 namespace {
 
-using Analysis = void (*)(const Problem&, const Project&, Makespan&);
+using Analysis = void (*)(const SchedulingProblem&, const ActivityNetwork&, Makespan&);
 
 template <auto method, auto variant>
-void with(const Problem& problem, const Project& project, Makespan& found) {
-  method(problem, project, variant, found);
+void with(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Makespan& found) {
+  method(problem, activity_network, variant, found);
 }
 
 constexpr std::array<std::pair<std::string_view, Analysis>, 7> analyses{{
@@ -33,13 +33,14 @@ const std::vector<std::string>& makespan_methods() {
   return names;
 }
 
-void analyse(const Problem& problem, const Project& project, Makespan& found) {
+void analyse(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Makespan& found) {
   for (const auto& [name, method] : analyses) {
-    if (name == problem.options.method) method(problem, project, found);
+    if (name == problem.options.method) method(problem, activity_network, found);
   }
 }
 
-void add_approximation(const Problem& problem, const Project& project, double mean, double variance, Makespan& found) {
+void add_approximation(const SchedulingProblem& problem, const ActivityNetwork& activity_network, double mean,
+                       double variance, Makespan& found) {
   using Point = std::pair<double, double>;
   const auto across = [&](double key, double Point::*known, double Point::*wanted) {
     const auto after = std::ranges::upper_bound(found.cdf, key, {}, known);
@@ -55,7 +56,7 @@ void add_approximation(const Problem& problem, const Project& project, double me
   add("sd", std::sqrt(variance));
   for (const auto& [name, level] : percentiles) add(name, across(level, &Point::second, &Point::first));
   double hazard = 0;
-  for (const Project::Activity& activity : project.activities) hazard += activity.hazard;
+  for (const ActivityNetwork::Activity& activity : activity_network.activities) hazard += activity.hazard;
   const double success = std::exp(-hazard);
   if (const std::optional<double> deadline = problem.options.deadline)
     add("on_time", success * across(*deadline, &Point::first, &Point::second));

@@ -10,14 +10,14 @@ namespace peps {
 constexpr double nearness = 1.1;
 
 /// Returns the makespan of each sample.
-std::vector<double> monte_carlo(const Problem& problem, const DrawPlan& plan, const MakeRunner& make_runner,
+std::vector<double> monte_carlo(const SchedulingProblem& problem, const DrawPlan& plan, const MakeRunner& make_runner,
                                 bool is_fixed, Makespan& found);
 
 /// Whichever of those below the options name.
-void analyse(const Problem& problem, const Project& project, Makespan& found);
+void analyse(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Makespan& found);
 
 /// Kulkarni and Adlakha's chain, for exponential and Erlang durations, with proved bounds.
-void solve_exactly(const Problem& problem, const Project& project, Makespan& found);
+void solve_exactly(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Makespan& found);
 
 /// What is known of two finish times that are taken as normal.
 enum class Correlation : std::uint8_t {
@@ -25,17 +25,19 @@ enum class Correlation : std::uint8_t {
   common_ancestor,  ///< CorLCA, of Canon and Jeannot.
   all,              ///< Their Cordyn.
 };
-void approximate(const Problem& problem, const Project& project, Correlation correlation, Makespan& found);
+void approximate(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Correlation correlation,
+                 Makespan& found);
 
 /// A law that is later than the true one at every level, or for the last earlier.
 enum class Bound : std::uint8_t { dodin, kleindorfer_upper, kleindorfer_lower };
-void bound(const Problem& problem, const Project& project, Bound kind, Makespan& found);
+void bound(const SchedulingProblem& problem, const ActivityNetwork& activity_network, Bound kind, Makespan& found);
 
 /// Adds the results of an approximation, from its distribution function, which is linear between its points.
-void add_approximation(const Problem& problem, const Project& project, double mean, double variance, Makespan& found);
+void add_approximation(const SchedulingProblem& problem, const ActivityNetwork& activity_network, double mean,
+                       double variance, Makespan& found);
 
 /// The mean time for each round of a graph that is repeated for ever. A round waits for the one before it only where
 /// the workflow says so, and on each processor.
-Result cycle_time(const Problem& problem, const Project& project);
+Result cycle_time(const SchedulingProblem& problem, const ActivityNetwork& activity_network);
 
 }  // namespace peps

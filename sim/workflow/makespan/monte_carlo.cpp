@@ -6,7 +6,7 @@
 namespace peps {
 namespace {
 
-struct Bench {
+struct Workspace {
   std::unique_ptr<Runner> runner;
   std::vector<SampleRow> rows;
   std::vector<std::uint64_t> critical;
@@ -14,9 +14,10 @@ struct Bench {
 
 class MonteCarlo {
  public:
-  MonteCarlo(const Problem& problem, const DrawPlan& plan, const MakeRunner& make_runner, bool is_fixed)
-      : problem_(problem), options_(problem.options.sampling), plan_(plan), is_fixed_(is_fixed), benches_([&] {
-          return Bench{make_runner(), std::vector<SampleRow>(plan.rows()), std::vector<std::uint64_t>(problem.tasks())};
+  MonteCarlo(const SchedulingProblem& problem, const DrawPlan& plan, const MakeRunner& make_runner, bool is_fixed)
+      : problem_(problem), options_(problem.options.sampling), plan_(plan), is_fixed_(is_fixed), workspaces_([&] {
+          return Workspace{make_runner(), std::vector<SampleRow>(plan.rows()),
+                           std::vector<std::uint64_t>(problem.tasks())};
         }) {}
 
   std::vector<double> run(Makespan& found) && {
@@ -65,19 +66,19 @@ class MonteCarlo {
         held + static_cast<double>(plan_.rows() * sizeof(SampleRow)) * options_.resources.threads, "the samples");
     if (makespans_.size() % block_samples != 0) {
       makespans_.clear();
-      for (Bench& bench : benches_) std::ranges::fill(bench.critical, 0);
+      for (Workspace& workspace : workspaces_) std::ranges::fill(workspace.critical, 0);
     }
     const std::uint64_t first = makespans_.size();
     makespans_.resize(total);
     if (problem_.can_fail()) successes_.resize(total);
     const std::uint64_t run = block_samples * (1 + 4096 / plan_.rows());
     pulse_.for_each_run(first, total, run, total, [&](std::uint64_t from, std::uint64_t last) {
-      Bench& bench = benches_.local();
-      Runner::Outputs outputs{.critical = bench.critical};
+      Workspace& workspace = workspaces_.local();
+      Runner::Outputs outputs{.critical = workspace.critical};
       for (; from < last; from += block_samples) {
         outputs.samples = std::min<std::uint64_t>(block_samples, last - from);
-        plan_.draw(from / block_samples, bench.rows);
-        bench.runner->run(bench.rows, outputs);
+        plan_.draw(from / block_samples, workspace.rows);
+        workspace.runner->run(workspace.rows, outputs);
         std::copy_n(outputs.makespan.begin(), outputs.samples, &makespans_[from]);
         for (std::size_t i = 0; i < outputs.samples && !successes_.empty(); ++i)
           successes_[from + i] = std::exp(-outputs.hazard[i]);
@@ -87,26 +88,27 @@ class MonteCarlo {
 
   void describe_tasks(Makespan& found) {
     found.by_task.assign(problem_.tasks(), {0, 0, 0});
-    for (const Bench& bench : benches_) {
+    for (const Workspace& workspace : workspaces_) {
       for (int task = 0; task < problem_.tasks(); ++task)
-        found.by_task[task].criticality += static_cast<double>(bench.critical[task]);
+        found.by_task[task].criticality += static_cast<double>(workspace.critical[task]);
     }
     const std::size_t count = std::min<std::size_t>(makespans_.size(), std::clamp(200'000 / problem_.tasks(), 32, 256));
-    Bench& bench = benches_.local();
-    Runner::Outputs outputs{.critical = bench.critical};
+    Workspace& workspace = workspaces_.local();
+    Runner::Outputs outputs{.critical = workspace.critical};
     for (std::size_t sample = 0; sample < count; ++sample) {
       pulse_.beat();
       if (sample % block_samples == 0) {
-        plan_.draw(sample / block_samples, bench.rows);
-        bench.runner->run(bench.rows, outputs);
+        plan_.draw(sample / block_samples, workspace.rows);
+        workspace.runner->run(workspace.rows, outputs);
       }
-      const std::vector<Stint> stints = bench.runner->stints(bench.rows, sample % block_samples);
-      if (sample == 0) found.run = stints;
-      for (const Stint& stint : stints) {  // Welford's sums.
-        Makespan::TaskFigures& figures = found.by_task[stint.task];
-        const double change = stint.finish - figures.finish;
+      const std::vector<TaskExecution> executions =
+          workspace.runner->executions(workspace.rows, sample % block_samples);
+      if (sample == 0) found.run = executions;
+      for (const TaskExecution& execution : executions) {  // Welford's sums.
+        Makespan::TaskFigures& figures = found.by_task[execution.task];
+        const double change = execution.finish - figures.finish;
         figures.finish += change / static_cast<double>(sample + 1);
-        figures.deviation += change * (stint.finish - figures.finish);
+        figures.deviation += change * (execution.finish - figures.finish);
       }
     }
     for (Makespan::TaskFigures& figures : found.by_task) {
@@ -115,19 +117,19 @@ class MonteCarlo {
     }
   }
 
-  const Problem& problem_;
+  const SchedulingProblem& problem_;
   const SampleOptions& options_;
   const DrawPlan& plan_;
   bool is_fixed_;
   Pulse pulse_{options_.resources, "sampling"};
-  tbb::enumerable_thread_specific<Bench> benches_;
+  tbb::enumerable_thread_specific<Workspace> workspaces_;
   std::vector<double> makespans_;
   std::vector<double> successes_;
 };
 
 }  // namespace
 
-std::vector<double> monte_carlo(const Problem& problem, const DrawPlan& plan, const MakeRunner& make_runner,
+std::vector<double> monte_carlo(const SchedulingProblem& problem, const DrawPlan& plan, const MakeRunner& make_runner,
                                 bool is_fixed, Makespan& found) {
   return MonteCarlo(problem, plan, make_runner, is_fixed).run(found);
 }

@@ -29,16 +29,16 @@ class Runner {
   virtual void run(std::span<SampleRow> rows, Outputs& outputs) = 0;
 
   /// What happened in one of the samples that these rows were last run for.
-  virtual std::vector<Stint> stints(std::span<const SampleRow> rows, std::size_t sample) = 0;
+  virtual std::vector<TaskExecution> executions(std::span<const SampleRow> rows, std::size_t sample) = 0;
 };
 
 using MakeRunner = std::function<std::unique_ptr<Runner>()>;
 
 /// Follows a static schedule, with a sample in each vector lane. The arguments of each must outlive it.
-std::unique_ptr<Runner> static_runner(const Project& project, const DrawPlan& plan);
+std::unique_ptr<Runner> static_runner(const ActivityNetwork& activity_network, const DrawPlan& plan);
 
 /// A processor that falls idle takes the ready task of the highest upward rank, and then waits for its inputs. Of
 /// several, the one that would run it fastest takes it.
-std::unique_ptr<Runner> dynamic_runner(const Problem& problem, const DrawPlan& plan);
+std::unique_ptr<Runner> dynamic_runner(const SchedulingProblem& problem, const DrawPlan& plan);
 
 }  // namespace peps

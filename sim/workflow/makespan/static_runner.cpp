@@ -114,14 +114,14 @@ namespace {
 
 class StaticRunner : public Runner {
  public:
-  StaticRunner(const Project& project, const DrawPlan& plan) : project_(project) {
-    for (const Project::Activity& activity : project.activities) {
+  StaticRunner(const ActivityNetwork& activity_network, const DrawPlan& plan) : activity_network_(activity_network) {
+    for (const ActivityNetwork::Activity& activity : activity_network.activities) {
       passage_.steps.push_back(
           {plan.row_of(activity.variate), static_cast<std::uint32_t>(activity.link_count), activity.mean});
       passage_.hazards.push_back(activity.hazard);
       passage_.tasks.push_back(activity.task);
     }
-    for (const Project::Link& link : project.links) {
+    for (const ActivityNetwork::Link& link : activity_network.links) {
       passage_.sources.push_back(passage_.steps[link.from].row);
       passage_.delays.push_back(link.delay);
     }
@@ -135,21 +135,21 @@ class StaticRunner : public Runner {
     HWY_DYNAMIC_DISPATCH(run_passage)(passage_, rows.data(), outputs);
   }
 
-  std::vector<Stint> stints(std::span<const SampleRow> rows, std::size_t sample) override {
+  std::vector<TaskExecution> executions(std::span<const SampleRow> rows, std::size_t sample) override {
     std::vector<double> finishes;
     for (const Passage::Step& step : passage_.steps) finishes.push_back(rows[step.row][sample]);
-    return project_.stints(finishes);
+    return activity_network_.executions(finishes);
   }
 
  private:
-  const Project& project_;
+  const ActivityNetwork& activity_network_;
   Passage passage_;
 };
 
 }  // namespace
 
-std::unique_ptr<Runner> static_runner(const Project& project, const DrawPlan& plan) {
-  return std::make_unique<StaticRunner>(project, plan);
+std::unique_ptr<Runner> static_runner(const ActivityNetwork& activity_network, const DrawPlan& plan) {
+  return std::make_unique<StaticRunner>(activity_network, plan);
 }
 
 }  // namespace peps

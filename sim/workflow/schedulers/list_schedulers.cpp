@@ -8,7 +8,7 @@ namespace {
 
 // Places each task in turn where `score(task, processor, finish)` is least. It must not be less than the finish.
 template <class Score>
-Schedule place(const Problem& problem, std::vector<int> order, const Score& score) {
+Schedule place(const SchedulingProblem& problem, std::vector<int> order, const Score& score) {
   Schedule schedule{std::move(order), std::vector<int>(problem.tasks())};
   std::vector<Timeline> timelines(problem.processors());
   std::vector<std::pair<double, double>> spans(problem.tasks());
@@ -47,12 +47,12 @@ Schedule place(const Problem& problem, std::vector<int> order, const Score& scor
 
 }  // namespace
 
-Schedule heft(const Problem& problem) {
+Schedule heft(const SchedulingProblem& problem) {
   return place(problem, problem.list_by(problem.upward_ranks()), [](int, int, double finish) { return finish; });
 }
 
 // Rates count from the least, which is at least a thousandth of the greatest, so that the finish always matters.
-Schedule reliable_heft(const Problem& problem) {
+Schedule reliable_heft(const SchedulingProblem& problem) {
   if (!problem.can_fail()) return heft(problem);
   const auto [safest, riskiest] =
       std::ranges::minmax(problem.options.platform.processors, {}, &Platform::Processor::failure_rate);
@@ -62,7 +62,7 @@ Schedule reliable_heft(const Problem& problem) {
   });
 }
 
-Schedule cpop(const Problem& problem) {
+Schedule cpop(const SchedulingProblem& problem) {
   const std::vector<double> upward = problem.upward_ranks();
   std::vector<double> priorities(upward.size());
   for (const int task : problem.workflow.order) {
@@ -88,7 +88,7 @@ Schedule cpop(const Problem& problem) {
   });
 }
 
-Schedule peft(const Problem& problem) {
+Schedule peft(const SchedulingProblem& problem) {
   const auto width = static_cast<std::size_t>(problem.processors());
   problem.options.sampling.resources.require(static_cast<double>(problem.tasks() * width * sizeof(double)),
                                              "PEFT's table");

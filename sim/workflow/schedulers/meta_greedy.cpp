@@ -11,7 +11,7 @@ namespace {
 
 class Partial {
  public:
-  explicit Partial(const Problem& problem)
+  explicit Partial(const SchedulingProblem& problem)
       : problem_(&problem),
         processor_(problem.tasks(), -1),
         finish_(problem.tasks()),
@@ -40,7 +40,7 @@ class Partial {
   [[nodiscard]] bool is_idle(int processor) const { return last_[processor] < 0; }
 
  private:
-  const Problem* problem_;
+  const SchedulingProblem* problem_;
   std::vector<int> processor_;
   std::vector<Normal> finish_;
   std::vector<int> last_;
@@ -76,7 +76,7 @@ std::vector<Extension> best_of(std::vector<Extension> left, std::size_t most) {
 }
 
 // By task: from its finish to the end, on the fastest processors and with free transfers.
-std::vector<double> least_times_left(const Problem& problem) {
+std::vector<double> least_times_left(const SchedulingProblem& problem) {
   std::vector<double> rest(problem.tasks());
   for (auto task = problem.workflow.order.rbegin(); task != problem.workflow.order.rend(); ++task) {
     double least = infinity;
@@ -88,7 +88,7 @@ std::vector<double> least_times_left(const Problem& problem) {
   return rest;
 }
 
-bool are_alike(const Problem& problem, int a, int b) {
+bool are_alike(const SchedulingProblem& problem, int a, int b) {
   const std::vector<Platform::Processor>& all = problem.options.platform.processors;
   return problem.workflow.tasks[0].times.empty() && all[a].speed == all[b].speed &&
          all[a].failure_rate == all[b].failure_rate;
@@ -96,11 +96,11 @@ bool are_alike(const Problem& problem, int a, int b) {
 
 }  // namespace
 
-Schedule robust_heft(const Problem& problem) {
+Schedule robust_heft(const SchedulingProblem& problem) {
   Workflow cautious = problem.workflow;
   for (int task = 0; task < problem.tasks(); ++task)
     cautious.tasks[task].duration *= 1 + std::sqrt(problem.shape(task).variance());
-  const std::vector<int> order = problem.list_by(Problem(cautious, problem.options).upward_ranks());
+  const std::vector<int> order = problem.list_by(SchedulingProblem(cautious, problem.options).upward_ranks());
   Partial partial(problem);
   for (const int task : order) {
     problem.options.sampling.resources.report("scheduling");
@@ -114,7 +114,7 @@ Schedule robust_heft(const Problem& problem) {
   return {order, partial.processors()};
 }
 
-std::vector<Schedule> meta_greedy(const Problem& problem, Tradeoff tradeoff) {
+std::vector<Schedule> meta_greedy(const SchedulingProblem& problem, Tradeoff tradeoff) {
   constexpr std::size_t beam = 32;
   constexpr int most_tasks = 20'000;  // Partial schedules are copied, which is quadratic.
   if (problem.tasks() > most_tasks)
