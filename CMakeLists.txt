@@ -5,6 +5,7 @@ project(peps VERSION 0.1.0 LANGUAGES CXX
 option(PEPS_TESTS "Build the tests" OFF)
 option(PEPS_BENCHMARKS "Build the benchmarks" OFF)
 option(PEPS_PYTHON "Build the Python package" OFF)
+option(PEPS_UNITY "Compile the sources of each folder together" ON)
 set(PEPS_SANITIZERS "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -16,6 +17,7 @@ if(PROJECT_IS_TOP_LEVEL AND PEPS_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${PEPS_CCACHE})
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -35,7 +37,8 @@ peps_need(hwy libhwy-dev)
 peps_need(fmt libfmt-dev)
 peps_need(Boost libboost-dev 1.74 CONFIG)
 peps_need(PepsAMD libsuitesparse-dev)
-peps_need(Random123 librandom123-dev)
+peps_need(Eigen3 libeigen3-dev CONFIG)
+peps_need(FastFloat libfast-float-dev CONFIG)
 peps_need(pugixml libpugixml-dev)
 peps_need(PepsCgraph libgraphviz-dev)
 peps_need(ZLIB zlib1g-dev)
@@ -52,22 +55,42 @@ if(PEPS_SANITIZERS)
   add_link_options(-fsanitize=${PEPS_SANITIZERS})
 endif()
 
+# peps_unite(TARGET) compiles the sources of each folder as one, which takes half the time. Highway includes a kernel's
+# source once for each instruction set, so those stay apart.
+function(peps_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PEPS_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(REPLACE / _ group ${folder})
+    file(STRINGS ${source} is_kernel REGEX "define HWY_TARGET_INCLUDE")
+    if(NOT is_kernel)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS peps/*.cpp input/*.cpp parser/*.cpp solvers/*.cpp sim/*.cpp study/*.cpp)
 add_library(peps ${library_sources})
 add_library(peps::peps ALIAS peps)
+peps_unite(peps)
 target_compile_features(peps PUBLIC cxx_std_20)
 target_include_directories(peps PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(peps PRIVATE TBB::tbb hwy::hwy fmt::fmt PepsAMD::AMD pugixml::pugixml tomlplusplus::tomlplusplus
-                      PepsCgraph::cgraph ZLIB::ZLIB $<BUILD_INTERFACE:Boost::headers>
-                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:Random123::Random123>)
+                      PepsCgraph::cgraph ZLIB::ZLIB $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:Eigen3::Eigen>
+                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:FastFloat::fast_float>)
 # Kernels hold vectors in structs, which instruction sets of unknown length do not allow.
 target_compile_definitions(peps PRIVATE
                            "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3|HWY_SSE4)")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(peps_cli ${cli_sources})
+peps_unite(peps_cli)
+# It only translates arguments and formats rows.
+target_compile_options(peps_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(peps_cli PROPERTIES OUTPUT_NAME peps)
 target_compile_definitions(peps_cli PRIVATE PEPS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(peps_cli PRIVATE peps fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -1,5 +1,5 @@
 // Times the descriptor's kernels beside a tuned CSR product of the same generator.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <numeric>

@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <iostream>
@@ -56,21 +57,34 @@ class Command {
   }
 
   Command& sweep() {
-    app_.add_flag_callback(
-        "--no-lumping", [&options = given_.question.options] { options.lumping = false; },
-        "For experts: tells all replicas apart");
-    option("--points", "FILE.csv", given_.points, "Sweeps the rows of a table whose header names identifiers");
+    option("--points", "FILE.csv", given_.points, "Sweeps the rows of a table whose header has names as for -D");
     option("--shard", "I/N", given_.shard, "Takes one share of the points, for a job array");
     return rows();
   }
 
-  Command& study(const std::string& saved) {
-    model().sweep();
-    app_.add_flag("--marginals", given_.reading.marginals, "Adds the probability of each state of each automaton");
-    app_.add_flag("--resume", given_.resumes, "Skips the points that the output file holds, and adds the rest")
-        ->needs("--output")
-        ->excludes(option("--save", "FILE.csv", given_.to.save, "Writes " + saved));
+  // After any files that go with the rows, which it cannot add to.
+  Command& resume() {
+    CLI::Option* const flag =
+        app_.add_flag("--resume", given_.to.resumes, "Skips the points that the output file holds, and adds the rest")
+            ->needs("--output");
+    for (const char* const name : {"--save", "--trace"}) {
+      if (CLI::Option* const other = app_.get_option_no_throw(name)) flag->excludes(other);
+    }
     return *this;
+  }
+
+  Command& lumping() {
+    app_.add_flag_callback(
+        "--no-lumping", [&options = given_.question.options] { options.lumping = false; },
+        "For experts: tells all replicas apart");
+    return *this;
+  }
+
+  Command& study(const std::string& saved) {
+    model().lumping().sweep();
+    app_.add_flag("--marginals", given_.reading.marginals, "Adds the probability of each state of each automaton");
+    option("--save", "FILE.csv", given_.to.save, "Writes " + saved);
+    return resume();
   }
 
   Command& times() {
@@ -103,8 +117,9 @@ class Command {
 
   Command& workflow() {
     WorkflowArguments& given = given_.workflow;
-    input("WORKFLOW", "WfFormat (.json), Pegasus DAX (.xml, .dax), .stg, daggen (.dot) or a task table (.csv)")
-        .rows()
+    input("WORKFLOW", "WfFormat (.json), Pegasus DAX (.xml, .dax), .stg, DOT (.dot, .gv) or a task table (.csv, .tsv)")
+        .definitions("processors, durations, transfers, deadline, scheduler, method or a key of the platform")
+        .sweep()
         .sampling();
     option("--processors", "N,...", given.processors, "By default as many as needed, with free transfers")
         ->excludes(option("--platform", "FILE.toml", given.platform, "Speeds, failure rates, bandwidth and latency"));
@@ -114,7 +129,7 @@ class Command {
     option("--method", "NAME", given.options.method, fmt::format("{}", fmt::join(makespan_methods(), ", ")));
     app_.add_flag("--cycle", given.options.cycle, "Adds the time for each round, if the graph is repeated for ever");
     option("--save", "FILE.csv", given_.to.save, "Writes the schedule, with each task's criticality");
-    return trace();
+    return trace().resume();
   }
 
   Command& trace() {
@@ -143,7 +158,7 @@ void declare(CLI::App& app, Arguments& given) {
       .phases()
       .sampling();
   add("simulate", "Estimates from trajectories").study("the first trajectory").times().sampling();
-  add("check", "Sizes, the memory needed, deadlocks, and events and states that look wrong").model().sweep();
+  add("check", "Sizes, the memory needed, deadlocks, and events and states that look wrong").model().lumping().sweep();
   add("export", "The model in another tool's format")
       .model()
       .option("--to", "FORMAT", given.format, "prism, mtx (Matrix Market) or dot (Graphviz)")
@@ -161,9 +176,10 @@ void declare(CLI::App& app, Arguments& given) {
   add("platform", "A scheduler that decides as it runs, on a cluster or a grid")
       .input("SCENARIO", "A .toml file")
       .definitions("a key")
-      .rows()
+      .sweep()
       .sampling()
-      .trace();
+      .trace()
+      .resume();
 }
 
 // The nearest command or option to the first word that was not understood.

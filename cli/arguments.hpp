@@ -1,9 +1,20 @@
 // The command line, as it was given.
 #pragma once
 
-#include "makespan_command.hpp"
+#include "commands.hpp"
 
 namespace peps::cli {
+
+struct WorkflowArguments {
+  std::string processors;
+  std::string platform;
+  std::vector<std::string> schedulers;
+  std::vector<std::string> schedules;
+  std::string durations = "fixed";
+  std::string transfers = "fixed";
+  std::string against = "robustness";
+  MakespanOptions options;
+};
 
 struct Arguments {
   std::string command;
@@ -18,7 +29,7 @@ struct Arguments {
   std::vector<std::string> properties;
   std::vector<std::string> property_files;
   std::string shard = "1/1";
-  bool resumes = false;
+
   std::string method = method_names()[0];
   std::optional<std::string> times;
   std::string format;

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "commands.hpp"
 #include "input/csv.hpp"
 #include "study/columns.hpp"
@@ -11,7 +13,7 @@ namespace {
 std::string csv_row(const Parameters& parameters, const Json& facts, bool with_header) {
   std::vector<std::string> names;
   for (const Parameter& parameter : parameters) names.push_back(csv_text(parameter.name));
-  std::vector<std::string> cells = leading_cells(parameters, std::nullopt);
+  std::vector<std::string> cells = csv_texts(leading_cells(parameters, std::nullopt));
   const Json model = to_json({}, Findings());
   for (const auto& fact : model.items()) {
     if (!fact.value().is_number() && !fact.value().is_string()) continue;
@@ -24,24 +26,22 @@ std::string csv_row(const Parameters& parameters, const Json& facts, bool with_h
 
 }  // namespace
 
-Status run_check(Job& job) {
-  const SolveOptions& options = job.question.options;
-  Output output(job.output, job.terminal.sayer());
+Status run_check(Job& job, const Model& model, bool lumping) {
+  Output output(job.to.output, job.terminal.sayer());
   bool has_header = false;
   const auto write = [&](const Parameters& parameters, const Json& facts) {
-    if (job.format == Format::json) output.stream() << json_line(facts);
-    if (job.format == Format::csv) output.stream() << csv_row(parameters, facts, !std::exchange(has_header, true));
+    if (job.to.format == Format::json) output.stream() << json_line(facts);
+    if (job.to.format == Format::csv) output.stream() << csv_row(parameters, facts, !std::exchange(has_header, true));
   };
   const Status worst = job.for_each_point([&](const Parameters& parameters) {
     Status status = Status::ok;
     try {
-      const Findings findings =
-          check(job.model.network(parameters, options.resources), {options.lumping, options.resources});
+      const Findings findings = check(model.network(parameters, job.resources), {lumping, job.resources});
       for (const std::string& warning : findings.warnings) job.terminal.say(warning);
       job.terminal.clear();
       write(parameters, to_json(parameters, findings));
-      if (job.format == Format::table)
-        output.stream() << report(parameters, findings, options.resources.memory) << (job.grid.size() > 1 ? "\n" : "");
+      if (job.to.format == Format::table)
+        output.stream() << report(parameters, findings, job.resources.memory) << (job.grid.size() > 1 ? "\n" : "");
     } catch (...) {
       std::string message;
       std::tie(status, message) = current_failure();

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "arguments.hpp"
+#include "input/law_text.hpp"
 
 namespace peps::cli {
 namespace {
@@ -38,27 +39,64 @@ Format format_of(const Arguments& arguments) {
   }
   if (arguments.to.format != Format::table) return arguments.to.format;
   if (output.ends_with(".csv")) return Format::csv;
-  return arguments.resumes || output.ends_with(".json") || output.ends_with(".jsonl") ? Format::json : Format::table;
+  return arguments.to.resumes || output.ends_with(".json") || output.ends_with(".jsonl") ? Format::json : Format::table;
 }
 
-Status run_on_model(Arguments& arguments, Grid grid, Terminal& terminal) {
+Model model_of(Arguments& arguments) {
   if (!arguments.dialect.empty()) arguments.reading.dialect = dialect_named(arguments.dialect);
-  if (arguments.times) arguments.question.times = parse_numbers(*arguments.times, "time");
   for (const std::string& file : arguments.property_files) arguments.reading.properties.push_back(read_source(file));
   for (const std::string& property : arguments.properties)
     arguments.reading.properties.push_back({"--property", property});
   arguments.reading.resources = arguments.question.options.resources;
-  Model model(arguments.input == "-" ? read_standard_input() : read_source(arguments.input), arguments.reading);
-  if (!arguments.points.empty())
-    add_points(grid, read_source(arguments.points), model.identifiers(), arguments.reading.resources);
-  static_cast<void>(model.constants(grid[0]));  // A misspelt name would fail every point.
+  return Model(arguments.input == "-" ? read_standard_input() : read_source(arguments.input), arguments.reading);
+}
+
+Study model_study(Model model, const Arguments& arguments, bool is_sweep) {
+  Question question = arguments.question;
+  if (arguments.times) question.times = parse_numbers(*arguments.times, "time");
+  if (arguments.command == "sample" || arguments.command == "simulate")
+    question.engine = engine_named(arguments.command);
+  question.options.distribution = question.sampling.keep = !arguments.to.save.empty();
+  return {std::move(model), std::move(question), is_sweep};
+}
+
+Study workflow_study(const Arguments& arguments, Terminal& terminal) {
+  const WorkflowArguments& given = arguments.workflow;
+  WorkflowQuestion question{given.options};
+  question.options.sampling = arguments.question.sampling;
+  question.options.durations = parse_law(given.durations).shape;
+  question.options.transfers = parse_law(given.transfers).shape;
+  const auto workflow =
+      std::make_shared<const Workflow>(load_workflow(arguments.input, question.options.sampling.resources));
+  for (const std::string& warning : workflow->warnings) terminal.say(warning);
+  for (const std::string& name : given.schedulers) question.contenders.push_back({name});
+  for (const std::string& path : given.schedules)
+    question.contenders.push_back({path, parse_schedule(read_source(path), *workflow)});
+  if (!given.platform.empty()) question.platform = read_source(given.platform);
+  if (arguments.command == "schedule") question.front = tradeoff_named(given.against);
+  return {workflow, std::move(question)};
+}
+
+Study scenario_study(const Arguments& arguments) {
+  SampleOptions options = arguments.question.sampling;
+  options.keep = !arguments.to.trace.empty();
+  return {read_source(arguments.input), options};
+}
+
+Status run_command(Arguments& arguments, Job& job) {
+  const std::string& command = arguments.command;
+  const bool is_workflow = command == "makespan" || command == "schedule";
+  const std::optional<Model> model =
+      is_workflow || command == "platform" ? std::nullopt : std::optional(model_of(arguments));
   catch_signals();
-  Job job{std::move(model),    std::move(grid), Shard::parse(arguments.shard), arguments.question, arguments.to.format,
-          arguments.to.output, terminal};
-  if (arguments.command == "check") return run_check(job);
-  if (arguments.command == "export") return run_export(job, arguments.format);
-  job.question.engine = engine_named(arguments.command);
-  return run_study(job, arguments.resumes, arguments.to.save);
+  Study study = model         ? model_study(*model, arguments, job.grid.size() > 1 || !arguments.points.empty())
+                : is_workflow ? workflow_study(arguments, job.terminal)
+                              : scenario_study(arguments);
+  if (!arguments.points.empty()) study.add_points(job.grid, read_source(arguments.points));
+  study.check(job.grid[0]);
+  if (command == "check") return run_check(job, *model, arguments.question.options.lumping);
+  if (command == "export") return run_export(job, *model, arguments.format);
+  return run_study(job, study);
 }
 
 Status run(Arguments& arguments, Terminal& terminal) {
@@ -69,17 +107,14 @@ Status run(Arguments& arguments, Terminal& terminal) {
   options.validate();
   arguments.question.sampling.resources = options.resources;
   Grid grid;
+  if (!arguments.workflow.processors.empty()) grid.add("processors=" + arguments.workflow.processors);
   for (const std::string& definition : arguments.definitions) grid.add(definition);
   if (arguments.to.output == "-") arguments.to.output.clear();
   arguments.to.format = format_of(arguments);
   check_files(arguments);
-  const bool is_workflow = arguments.command == "makespan" || arguments.command == "schedule";
-  if (!is_workflow && arguments.command != "platform") return run_on_model(arguments, std::move(grid), terminal);
-  catch_signals();
-  if (!is_workflow) return run_platform(arguments.input, grid, arguments.question.sampling, arguments.to, terminal);
-  arguments.workflow.options.sampling = arguments.question.sampling;
-  run_makespan(arguments.input, arguments.workflow, arguments.command == "schedule", arguments.to, terminal);
-  return Status::ok;
+  arguments.to.numbers_files = arguments.command == "schedule";
+  Job job{std::move(grid), Shard::parse(arguments.shard), arguments.to, options.resources, terminal};
+  return run_command(arguments, job);
 }
 
 int exit_status(Status status) { return std::array{0, 2, 3, 3}[static_cast<std::size_t>(status)]; }

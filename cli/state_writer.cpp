@@ -44,7 +44,7 @@ void StateWriter::write(const Parameters& parameters, const std::vector<std::str
   if (header_.empty()) out_ << (header_ = csv_line(names));
   if (header_ != csv_line(names)) throw InputError("--save needs the same automata at every point of a sweep");
 
-  std::vector<std::string> cells = leading_cells(parameters, std::nullopt);
+  std::vector<std::string> cells = csv_texts(leading_cells(parameters, std::nullopt));
   cells.resize(names.size());
   State last(automata.size(), -1);
   for (std::size_t i = 0; i < count && out_; ++i) {

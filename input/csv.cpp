@@ -1,6 +1,7 @@
 #include "input/csv.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string.hpp>
 #include <boost/spirit/home/x3.hpp>

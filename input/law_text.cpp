@@ -1,6 +1,6 @@
 #include "input/law_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
 

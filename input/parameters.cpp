@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "peps/base/error.hpp"
+#include "peps/base/numbers.hpp"
 
 namespace peps {
 namespace {
@@ -56,10 +56,8 @@ void add_range(const std::string& item, std::vector<Parameter::Value>& values) {
 }  // namespace
 
 std::optional<double> number_in(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
+  const std::optional<double> value = take_number(text);
+  return text.empty() && value && std::isfinite(*value) ? value : std::nullopt;
 }
 
 std::string Parameter::text() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -59,9 +60,12 @@ class Grid {
   std::size_t size_ = 1;
 };
 
-/// Adds the points of a CSV file, whose header names some of these identifiers.
+/// What a value in a table of points may be, if it is not a number.
+enum class PointValues : std::uint8_t { formulas, words };
+
+/// Adds the points of a CSV file, whose header has some of these names.
 void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers,
-                const Resources& resources = {});
+                const Resources& resources = {}, PointValues others = PointValues::formulas);
 
 /// The whole of `text`, if it is a finite number.
 std::optional<double> number_in(std::string_view text);

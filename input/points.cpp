@@ -1,11 +1,14 @@
 // A table of points as a spreadsheet saves it: the header is the first row that names only identifiers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
+
+#include <utility>
 
 #include "input/csv.hpp"
 #include "input/parameters.hpp"
 #include "input/source.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 namespace {
@@ -48,10 +51,10 @@ class HeaderSearch {
   std::vector<std::string> names(CsvReader& reader, const Place& start) && {
     if (reader.find_header([&](const CsvRow& row) { return is_header(row); })) return std::move(names_);
     if (nearest_.score > 0) {
-      throw InputError(nearest_.place, fmt::format("the model has no identifier '{}'", nearest_.unknown),
+      throw InputError(nearest_.place, fmt::format("there is no identifier or key '{}' to sweep", nearest_.unknown),
                        suggestion(nearest_.unknown, identifiers_));
     }
-    throw InputError(start, fmt::format("expected a header that names identifiers of the model, in the first {} rows",
+    throw InputError(start, fmt::format("expected a header that names what to sweep, in the first {} rows",
                                         CsvReader::most_title_lines));
   }
 
@@ -84,7 +87,8 @@ class HeaderSearch {
 
 }  // namespace
 
-void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers, const Resources& resources) {
+void add_points(Grid& grid, const Source& csv, std::span<const std::string> identifiers, const Resources& resources,
+                PointValues others) {
   require_text(csv);
   Watchdog watchdog(resources, "reading the points", static_cast<double>(csv.text.size()));
   const auto source = std::make_shared<const Source>(csv);
@@ -101,7 +105,7 @@ void add_points(Grid& grid, const Source& csv, std::span<const std::string> iden
       if (i >= names.size() || names[i].empty()) continue;
       if (cells[i].empty()) throw InputError(place, fmt::format("this row has no value for '{}'", names[i]));
       const std::optional<double> number = csv_number(cells[i], reader.separator(), place);
-      if (!number && !is_formula(cells[i], identifiers))
+      if (!number && others == PointValues::formulas && !is_formula(cells[i], identifiers))
         throw InputError(place, fmt::format("'{}' under '{}' is not a number or a formula", cells[i], names[i]));
       values.push_back(number ? Parameter::Value(*number) : cells[i]);
     }

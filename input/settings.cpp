@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <boost/algorithm/string.hpp>
+#include <set>
 
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
@@ -10,11 +11,10 @@
 #include "input/source.hpp"
 
 namespace peps {
-namespace {
 
 // A source, with where each line starts.
-struct Lined {
-  explicit Lined(Source whole) : source(std::make_shared<const Source>(std::move(whole))) {
+struct LinedSource {
+  explicit LinedSource(Source whole) : source(std::make_shared<const Source>(std::move(whole))) {
     const std::string_view text = source->text;
     starts = {text.starts_with("\uFEFF") ? 3U : 0U};
     for (std::size_t end = 0; (end = text.find('\n', end)) != std::string_view::npos;) starts.push_back(++end);
@@ -28,6 +28,8 @@ struct Lined {
   std::shared_ptr<const Source> source;
   std::vector<std::size_t> starts;
 };
+
+namespace {
 
 // The library limits the nesting of values, but not that of dotted keys, for which it would run out of stack.
 // A key stays on one line, and a dot that ends a value with its digits is not part of one.
@@ -75,9 +77,16 @@ void assign(toml::node& node, std::string_view path, const Parameter& parameter)
 }  // namespace
 
 struct Settings::Table {
-  std::shared_ptr<const Lined> text;
+  std::shared_ptr<const LinedSource> text;
   std::shared_ptr<const toml::table> root;
   const toml::table* table;
+  std::shared_ptr<std::set<std::string>> allowed = std::make_shared<std::set<std::string>>();
+  std::vector<std::string> prefixes = {""};  // Of the parameters that name its keys.
+
+  // A path in the file is from its folder, and one in a parameter from the working folder.
+  [[nodiscard]] std::filesystem::path beside(std::string_view key, const std::string& path) const {
+    return std::filesystem::path(place(key).source ? text->source->name : "").parent_path() / path;
+  }
 
   [[nodiscard]] Place place(std::string_view key) const {
     const toml::node* const node = table->get(key);
@@ -87,11 +96,13 @@ struct Settings::Table {
 
 Settings::Settings(Source source, const Parameters& parameters) {
   require_text(source);
-  const auto text = std::make_shared<const Lined>(std::move(source));
+  const auto text = std::make_shared<const LinedSource>(std::move(source));
   require_shallow(text->source);
   try {
     const auto root = std::make_shared<toml::table>(toml::parse(text->source->text));
-    for (const Parameter& parameter : parameters) assign(*root, parameter.name, parameter);
+    Parameters in_order = parameters;
+    std::ranges::stable_sort(in_order, {}, [](const Parameter& each) { return std::ranges::count(each.name, '.'); });
+    for (const Parameter& parameter : in_order) assign(*root, parameter.name, parameter);
     table_ = std::make_shared<Table>(Table{text, root, root.get()});
   } catch (const toml::parse_error& error) {
     throw InputError(text->place(error.source().begin), error.description(),
@@ -160,11 +171,14 @@ Law Settings::law(std::string_view key, std::optional<Law> usual) const {
                                            : Law{{}, number(key, not_negative), true};
 }
 
+bool Settings::has_file(std::string_view key) const {
+  std::error_code ignored;
+  return (*table_->table)[key].is_string() && std::filesystem::exists(table_->beside(key, text(key)), ignored);
+}
+
 std::string Settings::path(std::string_view key) const {
-  const std::filesystem::path found =
-      std::filesystem::path(table_->place(key).source ? table_->text->source->name : "").parent_path() / text(key);
-  if (std::error_code ignored; !std::filesystem::exists(found, ignored))
-    refuse(key, fmt::format("names {}, which does not exist", found.string()));
+  const std::filesystem::path found = table_->beside(key, text(key));
+  if (!has_file(key)) refuse(key, fmt::format("names {}, which does not exist", found.string()));
   return found;
 }
 
@@ -172,7 +186,9 @@ std::vector<Settings> Settings::tables(std::string_view key) const {
   std::vector<Settings> found;
   const auto add = [&](const toml::node& node) {
     if (!node.is_table()) refuse(key, "must be a table", fmt::format("write [[{}]] above its keys", key));
-    found.push_back(Settings(std::make_shared<Table>(Table{table_->text, table_->root, node.as_table()})));
+    std::vector<std::string> prefixes{fmt::format("{}.", key), fmt::format("{}.{}.", key, found.size() + 1)};
+    found.push_back(Settings(std::make_shared<Table>(
+        Table{table_->text, table_->root, node.as_table(), table_->allowed, std::move(prefixes)})));
   };
   const toml::node* const node = table_->table->get(key);
   if (node != nullptr && !node->is_array()) add(*node);
@@ -181,7 +197,12 @@ std::vector<Settings> Settings::tables(std::string_view key) const {
   return found;
 }
 
+std::vector<std::string> Settings::allowed() const { return {table_->allowed->begin(), table_->allowed->end()}; }
+
 void Settings::allow(const std::vector<std::string>& keys) const {
+  for (const std::string& prefix : table_->prefixes) {
+    for (const std::string& key : keys) table_->allowed->insert(prefix + key);
+  }
   for (const auto& [key, value] : *table_->table)
     index_of_name(key.str(), keys, "key", table_->text->place(key.source().begin));
 }

@@ -13,7 +13,7 @@ namespace peps {
 
 class Settings {
  public:
-  /// A parameter replaces or adds a key, named as in `load`, `sites.speed` or `sites.2.speed`.
+  /// A parameter replaces or adds a key, named as in `load`, `sites.speed` or `sites.2.speed`. The more specific wins.
   explicit Settings(Source source, const Parameters& parameters = {});
 
   /// The numbers that a key may have.
@@ -28,6 +28,8 @@ class Settings {
 
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] bool has_tables(std::string_view key) const;
+  /// Whether `path` would succeed.
+  [[nodiscard]] bool has_file(std::string_view key) const;
 
   /// Without a default, the key is required.
   [[nodiscard]] double number(std::string_view key, Limits limits, std::optional<double> usual = {}) const;
@@ -45,6 +47,8 @@ class Settings {
 
   /// Throws `InputError` for the first key that is not among these.
   void allow(const std::vector<std::string>& keys) const;
+  /// All the keys that have been allowed so far, in any table, as a parameter would name them.
+  [[nodiscard]] std::vector<std::string> allowed() const;
 
   [[noreturn]] void refuse(std::string_view key, std::string_view cause, std::string_view fix = {}) const;
 

@@ -1,8 +1,10 @@
 #include "input/spreadsheet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
+
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 

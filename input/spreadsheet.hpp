@@ -5,6 +5,7 @@
 
 #include "input/csv.hpp"
 #include "peps/base/resources.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 

@@ -1,13 +1,13 @@
 #include "parser/model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include <boost/crc.hpp>
-
+#include "input/fingerprint.hpp"
 #include "parser/prism/prism.hpp"
 #include "parser/san/network.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 namespace {
@@ -143,19 +143,12 @@ std::vector<std::pair<std::string, double>> Model::constants(const Parameters& p
                             watchdog);
 }
 
-// Stored sweeps hold it, so it must never change for the same model.
 std::string Model::fingerprint() const {
-  boost::crc_optimal<64, 0x42F0E1EBA9EA3693> hash;
-  const auto add = [&](std::string_view text) {
-    for (const char byte : text) {
-      if (byte != '\r') hash.process_byte(byte);
-    }
-    hash.process_byte(0);
-  };
-  add(parsed_->file.place.source->text);
-  add(fmt::format("{} {}", parsed_->dialect ? static_cast<int>(*parsed_->dialect) : -1, parsed_->marginals));
-  for (const std::string& addition : parsed_->additions) add(addition);
-  return fmt::format("m{:016x}", hash.checksum());
+  Fingerprint hash;
+  hash.add(parsed_->file.place.source->text);
+  hash.add(fmt::format("{} {}", parsed_->dialect ? static_cast<int>(*parsed_->dialect) : -1, parsed_->marginals));
+  for (const std::string& addition : parsed_->additions) hash.add(addition);
+  return hash.text('m');
 }
 
 bool Model::reports_marginals() const { return parsed_->marginals; }

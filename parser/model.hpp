@@ -11,12 +11,11 @@
 
 #include "input/parameters.hpp"
 #include "input/source.hpp"
+#include "parser/syntax/dialect.hpp"
 #include "peps/base/resources.hpp"
 #include "peps/model/network.hpp"
 
 namespace peps {
-
-enum class Dialect : std::uint8_t { modern, peps2003, peps2007 };
 
 /// Throws `InputError`, pointing at `place`, if there is no dialect of this name.
 Dialect dialect_named(std::string_view name, const Place& place = {});

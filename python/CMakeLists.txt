@@ -5,6 +5,8 @@ peps_need(pybind11 "pybind11 (with pip)" 3 CONFIG)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+peps_unite(_core)
+target_compile_options(_core PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(_core PRIVATE PEPS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE peps nlohmann_json::nlohmann_json)
 target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)

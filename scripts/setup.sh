@@ -2,8 +2,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libfmt-dev libgraphviz-dev libhwy-dev
-  librandom123-dev libpugixml-dev libsuitesparse-dev libtbb-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
+build_packages=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libeigen3-dev libfmt-dev libgraphviz-dev libhwy-dev
+  libfast-float-dev libpugixml-dev libsuitesparse-dev libtbb-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
 test_packages=(clang-format clang-tidy libgtest-dev pajeng python3-dev python3-venv)
 
 # On a system without apt, the README says what to install.

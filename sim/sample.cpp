@@ -3,9 +3,10 @@
 // alone.
 #include "sim/sample.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
+#include <utility>
 
 #include "peps/base/stopwatch.hpp"
 #include "peps/lumping/lumping.hpp"
@@ -14,6 +15,7 @@
 #include "peps/results/truncation.hpp"
 #include "sim/perfect/lanes.hpp"
 #include "sim/perfect/pilot.hpp"
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/tally.hpp"
 #include "sim/trajectory/simulator.hpp"
 
@@ -69,7 +71,7 @@ class Sampler {
       extend(tally, total);
       solution.results = tally.estimate(network_, column_of);
       tally.require_values(network_, {&solution, 1});
-      check_truncation(network_, solution, SolveOptions().tolerance);
+      check_truncation(network_, solution, usual_tolerance);
       double excess = 0;
       for (std::size_t i = 0; i < solution.results.size() && options_.precision; ++i)
         excess = std::max(excess, network_.queries[i].open_range.empty()

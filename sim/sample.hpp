@@ -2,8 +2,8 @@
 // gives the same numbers for any number of threads.
 #pragma once
 
+#include "peps/results/solution.hpp"
 #include "sim/statistics/sampling.hpp"
-#include "solvers/solve.hpp"
 
 namespace peps {
 

@@ -1,12 +1,15 @@
 // Results from independent trajectories. A long-run mean is each one's time average after a warm-up, and the
 // trajectories are made longer until the end of the warm-up no longer differs from what follows it.
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <utility>
 
 #include "peps/base/stopwatch.hpp"
 #include "peps/lumping/lumping.hpp"
 #include "peps/results/truncation.hpp"
 #include "peps/rewrite/phases.hpp"
 #include "sim/sample.hpp"
+#include "sim/statistics/pulse.hpp"
 #include "sim/trajectory/replications.hpp"
 
 namespace peps {
@@ -76,7 +79,7 @@ class Simulation {
             "ask for given times with --time, or use 'solve' or 'sample'");
       }
       std::vector<Solution> solutions = is_settled || !may_go_on ? replications_.solutions() : std::vector<Solution>();
-      for (Solution& solution : solutions) check_truncation(network_, solution, SolveOptions().tolerance);
+      for (Solution& solution : solutions) check_truncation(network_, solution, usual_tolerance);
       const double excess = excess_in(solutions, false);
       const double long_run_excess = excess_in(solutions, true);
       if (is_settled && options_.precision && excess > 1) require_progress(excess);

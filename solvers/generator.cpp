@@ -1,6 +1,6 @@
 #include "solvers/generator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "peps/compile/compiler.hpp"
 #include "peps/lumping/lumping.hpp"
@@ -43,26 +43,23 @@ std::vector<double> Generator::multiply(std::span<const double> x, bool transpos
   return product;
 }
 
-CompressedRows Generator::matrix(const ProgressHook& progress) const {
-  const Descriptor& q = compiled_->q;
+CompressedRows<> Generator::matrix(const ProgressHook& progress) const {
+  const Operator& q = compiled_->q;
   const auto entries = static_cast<std::size_t>(q.transitions) + q.size();
-  compiled_->resources.require(16.0 * static_cast<double>(entries), "the generator as a matrix");
-  CompressedRows rows{{0}, {}, {}};
+  compiled_->resources.require((sizeof(double) + sizeof(std::int64_t)) * static_cast<double>(entries),
+                               "the generator as a matrix");
+
+  CompressedRows<> rows;
   rows.columns.reserve(entries);
   rows.values.reserve(entries);
   for (std::size_t block = 0; block < q.blocks(); ++block) {
     if (progress && !progress({"listing the generator", std::nullopt})) throw Interrupted();
-    for (const Descriptor::Entry& entry : q.rows_of(block)) {
-      if (rows.first.size() == entry.row + 1) rows.first.push_back(rows.first.back());
-      ++rows.first.back();
-      rows.columns.push_back(static_cast<std::int64_t>(entry.column));
-      rows.values.push_back(entry.value);
-    }
+    q.append_rows(block, rows);
   }
   return rows;
 }
 
-Network network_from_generator(const CompressedRows& matrix, std::optional<std::int64_t> start,
+Network network_from_generator(const CompressedRows<>& matrix, std::optional<std::int64_t> start,
                                const std::vector<std::pair<std::string, std::vector<double>>>& rewards) {
   constexpr std::size_t most_entries = 20'000'000;
   if (matrix.first.size() < 2 || std::max(matrix.first.size(), matrix.values.size()) > most_entries) {
@@ -76,8 +73,8 @@ Network network_from_generator(const CompressedRows& matrix, std::optional<std::
   for (int row = 0; row < size; ++row) {
     double exit = 0;
     double diagonal = 0;
-    for (std::int64_t e = matrix.first[row]; e < matrix.first[row + 1]; ++e) {
-      const std::int64_t column = matrix.columns.at(e);
+    for (std::size_t e = matrix.first[row]; e < matrix.first[row + 1]; ++e) {
+      const int column = matrix.columns.at(e);
       const double rate = matrix.values.at(e);
       if (column < 0 || column >= size) throw InputError("a generator must be square");
       if (column != row && !(rate >= 0 && rate < infinity))

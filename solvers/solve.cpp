@@ -1,6 +1,7 @@
 #include "solvers/solve.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <utility>
 
 #include "solvers/queries/queries.hpp"
 
@@ -23,47 +24,6 @@ std::vector<Solution> solve_times(const Network& network, std::span<const double
 }
 
 }  // namespace
-
-const std::vector<std::string>& method_names() {
-  static const std::vector<std::string> names{
-      "auto",  "direct",  "power",    "gauss-seidel", "backward-gauss-seidel", "sor", "backward-sor", "bicgstab",
-      "gmres", "arnoldi", "anderson", "aggregation"};
-  return names;
-}
-
-Method method_named(std::string_view name) {
-  return static_cast<Method>(index_of_name(name, method_names(), "method"));
-}
-
-void SolveOptions::validate() const {
-  if (!(tolerance >= least_tolerance && tolerance < 1)) {
-    throw InputError(fmt::format("the tolerance must be at least {} and below 1, not {}", least_tolerance, tolerance));
-  }
-}
-
-void require_room_for_results(const Network& network, std::size_t times, const Resources& resources, double more) {
-  constexpr double per_time = 1200;  // With all that a solver and a row hold for it.
-  constexpr double per_result = 300;
-  constexpr double per_measure = 120;
-  const double bytes = per_time + per_result * static_cast<double>(network.queries.size()) +
-                       (per_measure + more) * static_cast<double>(network.measures.size());
-  if (times > 1 && bytes * static_cast<double>(times) > resources.memory / 4) {
-    resources.require_growing(bytes * static_cast<double>(times),
-                              fmt::format("the results at {} times", format_count(static_cast<double>(times))),
-                              "ask for fewer at once");
-  }
-}
-
-void SolveStatistics::used(std::string_view method) {
-  if (std::ranges::find(methods, method) == methods.end()) methods.emplace_back(method);
-}
-
-const Result& Solution::operator[](std::string_view name) const {
-  if (const auto found = std::ranges::find(results, name, &Result::name); found != results.end()) return *found;
-  std::vector<std::string> names;
-  for (const Result& result : results) names.push_back(result.name);
-  throw InputError(fmt::format("there is no result '{}'", name), suggestion(name, names));
-}
 
 Solver::Solver(SolveOptions options) : options_(std::move(options)), warm_start_(std::make_shared<WarmStart>()) {}
 

@@ -1,6 +1,9 @@
 #include "study/makespans.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "study/text.hpp"
 
 namespace peps {
 
@@ -22,8 +25,7 @@ std::vector<std::pair<std::string, double>> most_critical(const Makespan& found,
 
 Json to_json(const Makespan& found, const Workflow& workflow) {
   const Solution& solution = found.solution;
-  Json json{{"status", name_of(Status::ok)},
-            {"scheduler", found.scheduler},
+  Json json{{"scheduler", found.scheduler},
             {"kind", found.is_dynamic ? "dynamic" : "static"},
             {"processors", found.processors > 0 ? Json(found.processors) : Json()},
             {"tasks", found.tasks},
@@ -40,6 +42,29 @@ Json to_json(const Makespan& found, const Workflow& workflow) {
   if (solution.sampling) add_sampling(json, *solution.sampling);
   if (!std::isnan(solution.states)) json["states"] = static_cast<std::int64_t>(solution.states);
   return json;
+}
+
+std::string plan_of(const Makespan& found, const Workflow& workflow) {
+  constexpr std::size_t most_shown = 40;
+  if (found.processors == 0 || found.is_dynamic || found.tasks > most_shown) return "";
+  std::map<int, std::vector<std::string>> tasks;
+  for (const TaskExecution& execution : found.plan)
+    tasks[execution.processor].push_back(
+        fmt::format("{} at {:.4g}", workflow.tasks[execution.task].name, execution.start));
+  std::string text;
+  for (const auto& [processor, listed] : tasks)
+    text += fmt::format("  processor {}: {}\n", processor + 1, fmt::join(listed, ", "));
+  return text;
+}
+
+std::string page_of(const Makespan& found, const Workflow& workflow) {
+  std::string page = summary(found) + "\n\n" + result_table(found.solution.results);
+  if (found["sd"].value > 0) page += "\n" + result_table(found.robustness, table_digits(), "robustness");
+  const auto critical = most_critical(found, workflow);
+  if (!critical.empty()) page += "\nHow often these tasks decide it:\n";
+  for (const auto& [name, share] : critical) page += fmt::format("  {:5.1f}%  {}\n", 100 * share, name);
+  const std::string plan = plan_of(found, workflow);
+  return plan.empty() ? page : page + "\nThe plan, on mean durations:\n" + plan;
 }
 
 std::string summary(const Makespan& found) {

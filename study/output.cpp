@@ -1,6 +1,6 @@
 #include "study/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fcntl.h>
 #include <unistd.h>

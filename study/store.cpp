@@ -1,6 +1,7 @@
 #include "study/store.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
 
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 
 #include "input/csv.hpp"
 #include "study/json.hpp"
+#include "study/subject.hpp"
 
 namespace peps {
 namespace {
@@ -23,6 +25,11 @@ std::string csv_key(std::span<const std::string> cells) {
   std::string key;
   for (const std::string& cell : cells) key += (number_in(cell) ? fmt::to_string(*number_in(cell)) : cell) + '\n';
   return key;
+}
+
+std::vector<std::string> leading_as_read(const Parameters& parameters, std::optional<double> time) {
+  const std::vector<Cell> cells = leading_cells(parameters, time);
+  return cells.empty() ? std::vector<std::string>() : csv_cells(csv_line(csv_texts(cells)), ',');
 }
 
 std::string system_error() { return std::generic_category().message(errno); }
@@ -74,49 +81,75 @@ bool Store::hold(std::string line, const Place& place) {
     return InputError(place, cause, "give another file, or remove this one");
   };
   std::string key;
-  std::vector<std::string> stamp;  // The status, the format, the model and the tolerance.
+  Parameters texts;  // Those that may name files.
+  const bool is_numbered = study_.subject().numbers_rows();
+  std::array<double, 2> numbering{1, 1};  // Its number, and the count.
+  std::vector<std::string> stamp;         // The status, the format, the model and the tolerance.
   if (columns_) {
     const std::vector<std::string> cells = csv_cells(line, ',');
-    if (cells.size() < columns_->leading().size() + 4) throw refusal("this is not a row of a sweep");
+    if (cells.size() < columns_->leading().size() + (is_numbered ? 6 : 4))
+      throw refusal("this is not a row of a sweep");
     key = csv_key(std::span(cells).first(columns_->leading().size()));
+    for (std::size_t i = 0; i < columns_->leading().size(); ++i) texts.emplace_back(columns_->leading()[i], cells[i]);
     stamp.assign(cells.end() - 4, cells.end());
+    if (is_numbered) numbering = {number_in(cells.end()[-6]).value_or(0), number_in(cells.end()[-5]).value_or(0)};
   } else {
     const nlohmann::json row = nlohmann::json::parse(line, nullptr, false);
     for (const char* const name : {"status", "format", "model", "tolerance", "parameters", "time"}) {
       if (!row.is_object() || !row.contains(name)) throw refusal("this is not a row of a sweep in JSON");
       stamp.push_back(row[name].is_string() ? row[name].get<std::string>() : row[name].dump());
     }
+    for (const auto& item : row["parameters"].items()) {
+      if (item.value().is_string()) texts.emplace_back(item.key(), item.value().get<std::string>());
+    }
     key = json_key(row["parameters"], row["time"]);
+    if (is_numbered)
+      numbering = {number_in(row.value("row", nlohmann::json()).dump()).value_or(0),
+                   number_in(row.value("rows", nlohmann::json()).dump()).value_or(0)};
   }
   if (number_in(stamp[1]) != row_format)
     throw refusal(fmt::format("this row has format {}, which this version cannot read", stamp[1]));
-  if (stamp[2] != study_.fingerprint()) throw refusal("this row was made from another model, or with other results");
+  if (stamp[2] != study_.fingerprint(texts))
+    throw refusal("this row was made from another model or input file, or with other results or options");
   if (number_in(stamp[3]) != study_.question().options.tolerance)
     throw refusal(fmt::format("this row was made with another tolerance, {}", stamp[3]));
+  if (!(numbering[0] >= 1 && numbering[0] <= numbering[1] && numbering[1] <= Grid::max_points))
+    throw refusal("this row has no number");
   const Status status = stamp[0] == name_of(Status::ok)          ? Status::ok
                         : stamp[0] == name_of(Status::bad_input) ? Status::bad_input
                                                                  : Status::no_answer;
-  return rows_.emplace(std::move(key), Held{std::move(line), status}).second;
+  return rows_
+      .emplace(fmt::format("{}#{}", key, numbering[0]),
+               Held{std::move(line), status, static_cast<std::size_t>(numbering[1])})
+      .second;
 }
 
-const Store::Held* Store::held(const Parameters& parameters, std::optional<double> time) const {
-  const auto found =
-      rows_.find(columns_ ? csv_key(csv_cells(fmt::format("{}", fmt::join(leading_cells(parameters, time), ",")), ','))
-                          : json_key(to_json(parameters), time ? Json(*time) : Json()));
+const Store::Held* Store::held(const Parameters& parameters, std::optional<double> time, std::size_t number) const {
+  const std::string key = columns_ ? csv_key(leading_as_read(parameters, time))
+                                   : json_key(to_json(parameters), time ? Json(*time) : Json());
+  const auto found = rows_.find(fmt::format("{}#{}", key, number));
   return found == rows_.end() ? nullptr : &found->second;
+}
+
+std::vector<const Store::Held*> Store::held(const Parameters& parameters) const {
+  std::vector<const Held*> all;
+  for (const std::optional<double> time : study_.times()) {
+    for (std::size_t number = 1; number == 1 || number <= all.back()->count; ++number) {
+      if (all.emplace_back(held(parameters, time, number)) == nullptr) return {};
+    }
+  }
+  return all;
 }
 
 std::optional<std::vector<std::string>> Store::lines_of(const Parameters& parameters) const {
   std::vector<std::string> lines;
-  for (const std::optional<double> time : study_.times()) {
-    if (held(parameters, time) == nullptr) return std::nullopt;
-    lines.push_back(held(parameters, time)->line);
-  }
-  return lines;
+  for (const Held* row : held(parameters)) lines.push_back(row->line);
+  return lines.empty() ? std::nullopt : std::optional(std::move(lines));
 }
 
 std::optional<Status> Store::status_of(const Parameters& parameters) const {
-  return lines_of(parameters) ? std::optional(held(parameters, study_.times().back())->status) : std::nullopt;
+  const std::vector<const Held*> all = held(parameters);
+  return all.empty() ? std::nullopt : std::optional(all.back()->status);
 }
 
 std::string Store::line_of(const Row& row) const {

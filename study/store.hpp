@@ -34,9 +34,12 @@ class Store {
   struct Held {
     std::string line;
     Status status;
+    std::size_t count;  // Of the rows of its point, if they are numbered.
   };
 
-  [[nodiscard]] const Held* held(const Parameters& parameters, std::optional<double> time) const;
+  [[nodiscard]] const Held* held(const Parameters& parameters, std::optional<double> time, std::size_t number) const;
+  /// None unless they are all there.
+  [[nodiscard]] std::vector<const Held*> held(const Parameters& parameters) const;
   /// False if it is there already.
   bool hold(std::string line, const Place& place);
   void append(std::string_view text);
@@ -46,7 +49,7 @@ class Store {
   std::optional<Columns> columns_;
   std::optional<LineFile> file_;
   int owner_;                         // The process that opened it.
-  std::map<std::string, Held> rows_;  // By point and time.
+  std::map<std::string, Held> rows_;  // By point, time and number.
 };
 
 }  // namespace peps

@@ -1,6 +1,7 @@
 #include "study/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -73,7 +74,7 @@ Rounded rounded(const Result& result, int most_digits) {
   if (result.change) return {fmt::format("{:.6g}", result.value), fmt::format("{:+.2g}", *result.change)};
   if (!std::isfinite(result.value) || (result.value == 0 && result.error == 0))
     return {fmt::to_string(result.value), "0"};
-  if (!result.is_proved) return rounded_estimate(result, most_digits);
+  if (result.kind != Result::Kind::proved) return rounded_estimate(result, most_digits);
   const double supported = std::floor(std::log10(std::abs(result.value))) - std::ceil(std::log10(2 * result.error)) + 1;
   if (!(supported >= 1)) return {"~0", rounded_up(std::abs(result.value) + result.error)};
   const auto digits = static_cast<int>(std::min<double>(supported, most_digits));
@@ -84,13 +85,38 @@ Rounded rounded(const Result& result, int most_digits) {
 
 std::string error_title(std::span<const Result> results) {
   if (!results.empty() && results[0].change) return "no bound; change with twice the phases";
-  return std::ranges::all_of(results, &Result::is_proved) ? "proved error" : "95% interval, +/-";
+  const auto all_are = [&](Result::Kind kind) {
+    return std::ranges::count(results, kind, &Result::kind) == std::ssize(results);
+  };
+  return all_are(Result::Kind::proved)     ? "proved error"
+         : all_are(Result::Kind::estimate) ? "no bound: an estimate"
+                                           : "95% interval, +/-";
 }
 
 std::string in_one_cell(const Result& result, int most_digits) {
   const Rounded number = rounded(result, most_digits);
   if (result.change) return fmt::format("{} ({})", number.value, number.error);
-  return result.is_proved || !(result.error > 0) ? number.value : number.value + " +/- " + number.error;
+  return result.kind == Result::Kind::proved || !(result.error > 0) ? number.value
+                                                                    : number.value + " +/- " + number.error;
+}
+
+int table_digits(double tolerance) { return std::max(9, 2 - static_cast<int>(std::floor(std::log10(tolerance)))); }
+
+Result derivative_of(const Result& result, const std::string& parameter) {
+  return {fmt::format("d({})/d({})", result.name, parameter), result.derivatives.at(parameter),
+          result.derivative_errors.at(parameter)};
+}
+
+std::string result_table(std::span<const Result> results, int digits, std::string_view title) {
+  std::string text;
+  std::size_t width = title.size();
+  for (const Result& result : results) width = std::max(width, result.name.size());
+  const auto line = [&](std::string_view name, const Rounded& number) {
+    text += fmt::format("{:<{}}  {:<{}}  {}\n", name, width, number.value, digits + 6, number.error);
+  };
+  line(title, {"value", error_title(results)});
+  for (const Result& result : results) line(result.name, rounded(result, digits));
+  return text;
 }
 
 std::string summary(const Parameters& parameters, const Solution& solution) {
@@ -117,6 +143,15 @@ std::string summary(const Parameters& parameters, const Solution& solution) {
     work.push_back(counted(static_cast<double>(solution.statistics.sweeps), "sweep", "sweeps"));
   work.push_back(fmt::format("{:.3f} s", solution.statistics.seconds));
   return fmt::format("{}: {} ({})", when, fmt::join(sizes, ", "), fmt::join(work, ", "));
+}
+
+std::string summary(const Forecast& found) {
+  const std::uint64_t runs = found.solution.sampling.value().samples;
+  std::string text = fmt::format("The {} policy ({}, {:.3f} s)", found.policy,
+                                 runs == 1 ? "nothing is random" : format_count(static_cast<double>(runs)) + " runs",
+                                 found.solution.statistics.seconds);
+  for (const std::string& line : found.plan) text += '\n' + line;
+  return text;
 }
 
 std::string report(const Parameters& parameters, const Findings& findings, double memory) {

@@ -1,11 +1,19 @@
-peps_need(GTest libgtest-dev)
+set(PEPS_GTEST_SOURCE "" CACHE PATH "GoogleTest's source, if the installed build is for another standard library")
+if(PEPS_GTEST_SOURCE)
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(${PEPS_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+else()
+  peps_need(GTest libgtest-dev)
+endif()
 include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(peps_tests ${test_sources})
-target_compile_definitions(peps_tests PRIVATE PEPS_MODELS="${PROJECT_SOURCE_DIR}/models")
+set_target_properties(peps_tests PROPERTIES UNITY_BUILD ${PEPS_UNITY} UNITY_BUILD_BATCH_SIZE 7)
+target_compile_definitions(peps_tests PRIVATE PEPS_MODELS="${PROJECT_SOURCE_DIR}/models"
+                           PEPS_SANITIZED=$<BOOL:${PEPS_SANITIZERS}>)
 target_compile_options(peps_tests PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(peps_tests PRIVATE peps Boost::headers TBB::tbb fmt::fmt hwy::hwy GTest::gtest_main)
+target_link_libraries(peps_tests PRIVATE peps Boost::headers Eigen3::Eigen TBB::tbb fmt::fmt hwy::hwy GTest::gtest_main)
 gtest_discover_tests(peps_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # Every build compiles the fuzz target, and `scripts/fuzz` links it.

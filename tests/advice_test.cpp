@@ -1,5 +1,5 @@
 // What a newcomer is likely to type gets the answer that was meant, or the fix.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "study/text.hpp"
 #include "support.hpp"
@@ -84,9 +84,7 @@ TEST(Advice, GivesARatioThatIsZeroOrTinyEarlyOn) {
 }
 
 TEST(Advice, RoundsAnEstimateToItsInterval) {
-  const auto cell = [](double value, double error) {
-    return in_one_cell({.value = value, .error = error, .is_proved = false}, 9);
-  };
+  const auto cell = [](double value, double error) { return in_one_cell(Result::unproved({}, value, error), 9); };
   EXPECT_EQ(cell(872.04, 108.3), "872 +/- 108");
   EXPECT_EQ(cell(0.00271, 0.001), "0.0027 +/- 0.0010");
   EXPECT_EQ(cell(7e-5, 2e-4), "7e-05 +/- 0.00020");

@@ -14,7 +14,7 @@ namespace {
 
 unsigned model_count(unsigned usual) {
   const char* const wanted = std::getenv("PEPS_RANDOM_MODELS");
-  return wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : usual;
+  return wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : usual / seed_divisor;
 }
 
 void ask(Network& network, const Measure& measure) {
@@ -95,7 +95,8 @@ TEST(Bounds, HoldForABracketOnLargeNumbersOfStiffModels) {
     const ClosedClasses classes = context.space().closed_classes();
     if (classes.count > 1 || classes.cycles.empty()) continue;
     const StateSet states = classes.cycles[0];
-    const Descriptor q = context.compile({states});
+    const std::unique_ptr<const Operator> compiled = context.compile({states});
+    const Operator& q = *compiled;
     const Request request{
         {[&](Vector& values) { context.tabulate({random.network.measures[0].function}, states, states, values); }},
         [&](std::span<const Estimate> means, const ErrorBound&) { return means[0].meets(options.tolerance, 0); }};

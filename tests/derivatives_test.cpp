@@ -1,5 +1,5 @@
 // Derivatives against closed forms and against differences of tight solves. Each has a bound that must hold.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 
@@ -171,13 +171,14 @@ TEST(Derivatives, MatchDifferencesThroughEveryFunction) {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   const auto form = [&] { return forms[random() % forms.size()]; };
   for (int round = 0; round < 12; ++round) {
+    const std::array drawn{form(), form(), form(), form()};
     const std::string text = fmt::format(R"(dialect modern; identifiers a = 1.3; b = 0.7;
       events loc in ({}); syn out ({}); loc wake (b); loc quit (0.1 * a); network n (continuous)
       aut Q stt n[0..3] to (++) in to (--) out({}) aut P[1..2] stt on to (on) out(b) to (off) out stt off to (on) wake to (off) out
       aut F stt open to (left) quit(st Q == 0) to (right) quit(st Q == 3) stt left stt right
       results plain = ({}) * (st F == left); served = throughput(out); fill = accumulated({}, st Q == 3);
       lost = 1 - reach(st F == left); mixed = sqrt(fill) * a / served; soon = mean(a * st Q, 2); span = accumulated(st Q * b, 1, 3);)",
-                                         forms[round % forms.size()], form(), form(), form(), form());
+                                         forms[round % forms.size()], drawn[3], drawn[2], drawn[1], drawn[0]);
     SCOPED_TRACE(text);
     const Model model = parse(text);
     const Solution solution =
@@ -188,6 +189,7 @@ TEST(Derivatives, MatchDifferencesThroughEveryFunction) {
 }
 
 TEST(Derivatives, MatchDifferencesOnALargeModel) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const Model model = from_gallery("line.san");
   for (const double slow : {0.1, 1e-3})
     expect_differences(model, {{"K", 25}}, "slow", slow, differentiated(model, {{"K", 25}, {"slow", slow}}));

@@ -129,6 +129,7 @@ TEST(Descriptor, MatchesTheReferenceWhereRunsSplitIntoBlocks) {
 }
 
 TEST(Descriptor, MatchesTheReferenceOnLargeRandomNetworks) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   expect_same_chains(25, {.most_automata = 3, .most_states = 40});
 }
 

@@ -1,5 +1,5 @@
 // Ordinary questions at the edge of the solvers: dead ends, overflow, complements, crowds and limits.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support.hpp"
 #include "workflows.hpp"
@@ -95,6 +95,7 @@ TEST(ManyTimes, AgreeWithTheClosedFormInAnyOrderAndInLittleMemory) {
 }
 
 TEST(Percentile, OfSojournsIsThinnedToFitTheMemory) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const Network network = gallery("queue.san", {{"K", 100}}, {"p=quantile(sojourn(arrive, serve), 0.9)"});
   const Result thinned = simulate(network, {.resources = {.memory = 1e6}})["p"];
   EXPECT_NEAR(thinned.value, std::log(10), 2 * thinned.error);

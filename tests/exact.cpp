@@ -7,11 +7,11 @@ namespace {
 
 namespace mp = boost::multiprecision;
 using Number = mp::number<mp::cpp_bin_float<300>, mp::et_off>;
-using Row = std::vector<Number>;
-using Matrix = std::vector<Row>;
+using ExactRow = std::vector<Number>;
+using Matrix = std::vector<ExactRow>;
 
 Matrix operator*(const Matrix& a, const Matrix& b) {
-  Matrix product(a.size(), Row(b[0].size()));
+  Matrix product(a.size(), ExactRow(b[0].size()));
   for (std::size_t i = 0; i < a.size(); ++i) {
     for (std::size_t k = 0; k < b.size(); ++k) {
       for (std::size_t j = 0; a[i][k] != 0 && j < b[k].size(); ++j) product[i][j] += a[i][k] * b[k][j];
@@ -29,7 +29,7 @@ Matrix identity_plus(Matrix a, const Number& scale) {
 }
 
 // The mean integral of f discounted at a vanishing rate: the solution of (discount - Q) v = f.
-Row discounted(Matrix q, Row f, const Number& discount) {
+ExactRow discounted(Matrix q, ExactRow f, const Number& discount) {
   for (std::size_t k = 0; k < q.size(); ++k) q[k][k] -= discount;
   for (std::size_t k = 0; k < q.size(); ++k) {
     for (std::size_t i = k + 1; i < q.size(); ++i) {
@@ -47,7 +47,7 @@ Row discounted(Matrix q, Row f, const Number& discount) {
 }
 
 // The mean of f at a time, or its integral up to then, from each state. One more state integrates.
-Row propagated(Matrix q, const Row& f, double time, bool discrete, bool integrates) {
+ExactRow propagated(Matrix q, const ExactRow& f, double time, bool discrete, bool integrates) {
   Matrix column;
   for (std::size_t i = 0; i < f.size(); ++i) {
     q[i].push_back(integrates ? f[i] : 0);
@@ -68,7 +68,7 @@ Row propagated(Matrix q, const Row& f, double time, bool discrete, bool integrat
     if (std::fmod(steps, 2) == 1) column = step * column;
     if (steps > 1) step = step * step;
   }
-  Row values;
+  ExactRow values;
   for (std::size_t i = 0; i < f.size(); ++i) values.push_back(column[i][0]);
   return values;
 }
@@ -79,14 +79,14 @@ long double exact_measure(const Network& network, const ReferenceChain& chain, c
   const std::size_t size = chain.states.size();
   const auto value = [&](Expr e, std::size_t i) { return evaluate(network.expressions, e, chain.states[i]); };
   const auto generator = [&](Expr goal) {
-    Matrix q(size, Row(size));
+    Matrix q(size, ExactRow(size));
     for (std::size_t i = 0; i < size; ++i) {
       if (value(goal, i) != 0 || value(measure.during, i) == 0) continue;
       for (const auto& [target, rate] : chain.rates[i]) q[i][i] -= q[i][target] = rate;
     }
     return q;
   };
-  const auto from_start = [&](const Row& values) {
+  const auto from_start = [&](const ExactRow& values) {
     Number total = 0;
     for (const std::size_t i : chain.start) total += values[i];
     return total / chain.start.size();
@@ -95,8 +95,8 @@ long double exact_measure(const Network& network, const ReferenceChain& chain, c
   const bool reaches = measure.kind == Measure::Kind::reach;
   const Matrix q = generator(measure.goal);
   const Number discount = pow(Number(10), -140);
-  Row f;
-  Row going;
+  ExactRow f;
+  ExactRow going;
   for (std::size_t i = 0; i < size; ++i) {
     going.emplace_back(value(measure.goal, i) == 0 ? 1 : 0);
     f.push_back(reaches ? 1 - going[i] : going[i] * value(measure.function, i));
@@ -104,7 +104,7 @@ long double exact_measure(const Network& network, const ReferenceChain& chain, c
   time = measure.until.value_or(time) - (reaches ? measure.from : 0);
   if (time < 0) return 0;
   if (time == infinity && integrates && from_start(discounted(q, going, discount)) * discount > 1e-70) return infinity;
-  Row values = time < infinity ? propagated(q, f, time, network.discrete, integrates) : discounted(q, f, discount);
+  ExactRow values = time < infinity ? propagated(q, f, time, network.discrete, integrates) : discounted(q, f, discount);
   for (Number& entry : values) entry *= time == infinity && !integrates ? discount : 1;
   if (integrates && measure.from > 0) {
     return static_cast<long double>(from_start(values) -

@@ -9,7 +9,7 @@ namespace peps::test {
 namespace {
 
 constexpr int automata = 3;
-constexpr int states = 4;
+constexpr int states_each = 4;
 
 // An expression, and the same thing as a plain function that nothing has simplified.
 struct Pair {
@@ -23,7 +23,8 @@ Pair random_expression(Expressions& pool, std::mt19937& random, int depth) {
     const double value = constants[random() % constants.size()];
     const auto automaton = static_cast<int>(random() % automata);
     if (random() % 2 == 0) return {pool.constant(value), [value](const State&) { return value; }};
-    return {pool.variable(automaton, states), [automaton](const State& state) -> double { return state[automaton]; }};
+    return {pool.variable(automaton, states_each),
+            [automaton](const State& state) -> double { return state[automaton]; }};
   }
   const int first = static_cast<int>(Op::select);
   const auto drawn =
@@ -45,7 +46,7 @@ bool same(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)
 
 TEST(Expressions, KeepTheirValueThroughFoldingBindingLanesAndIntervals) {
   Network network;
-  network.automata.assign(automata, {"A", states});
+  network.automata.assign(automata, {"A", states_each});
   const std::vector<State> all = all_states(network);
   for (unsigned seed = 0; seed < 3000; ++seed) {
     std::mt19937 random(seed);

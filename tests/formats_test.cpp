@@ -1,5 +1,6 @@
 // Whatever in a workflow or a trace changes the answer is honoured, or refused by name.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

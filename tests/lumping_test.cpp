@@ -104,6 +104,7 @@ void expect_same(const Solution& lumped, const Solution& plain) {
 }
 
 TEST(Lumping, ChangesNoResultOfLargeNumbersOfRandomModels) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const char* const wanted = std::getenv("PEPS_RANDOM_MODELS");
   const unsigned count = wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : 150;
   unsigned lumped = 0;

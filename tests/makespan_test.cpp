@@ -219,6 +219,7 @@ TEST(Makespan, HasTheKnownExactLaws) {
 }
 
 TEST(Makespan, IsEnclosedByItsBoundsAndEstimatedByMonteCarloOnALargeNumberOfGraphs) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   for (unsigned seed = 0; seed < 8; ++seed) {
     SCOPED_TRACE(seed);
     const Workflow workflow = random_workflow(seed, 7);
@@ -284,6 +285,7 @@ double coverage(std::vector<std::pair<double, double>> points, std::pair<double,
 }
 
 TEST(Front, ComesNearToEnumerationOnALargeNumberOfTinyGraphs) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   for (unsigned seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     const Workflow workflow = random_workflow(seed, 5, 2);

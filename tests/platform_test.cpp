@@ -1,5 +1,6 @@
 // On-line schedulers, against worked examples, closed forms, bounds and plain simulations.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <fstream>
@@ -174,6 +175,7 @@ TEST(Chains, AreSpreadInLotsAsOneByOne) {
 }
 
 TEST(Brokering, MatchesItsClosedFormsInLargeRuns) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const Forecast local = play(sites, {{"resubmit", "site"}}, {});
   const Forecast global = play(sites, {}, {});
   EXPECT_TRUE(estimates(local["response"], 1.96001, 0.02));
@@ -195,6 +197,7 @@ TEST(Brokering, SaturatesWhereItShouldAndIsTheSameOnAnyThreads) {
 }
 
 TEST(Stealing, StaysWithinItsBoundsOnLargeAmountsOfWork) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const std::string scenario = "policy = 'work-stealing'\nprocessors = 64\nlatency = 0.5";
   for (const auto& [power, excess] : {std::pair(12, 21.8), std::pair(16, 28.4)}) {
     const Forecast found = play(scenario, {{"work", std::exp2(power)}}, {});

@@ -4,14 +4,9 @@
 #include <peps/peps.hpp>
 #include <random>
 
-namespace peps::test {
+#include "support.hpp"
 
-/// Large discrete networks take minutes under sanitizers, so fewer are tried there.
-#ifdef __SANITIZE_ADDRESS__
-constexpr unsigned seed_divisor = 8;
-#else
-constexpr unsigned seed_divisor = 1;
-#endif
+namespace peps::test {
 
 struct Size {
   int most_automata = 4;

@@ -12,7 +12,7 @@ ACTION = re.compile(r"^(\s*\[)(\w*)(\].*->.*)$")
 @dataclass
 class Program:
     ours: str
-    # Storm has no copies of copies and no renamed functions, so it gets one renaming of the original, or a plain module.
+    # Storm has no copies of copies and no renamed functions, so it gets one renaming, or a plain module.
     storms: str
     # By name: ours, and one of Storm's with the same value.
     properties: dict[str, tuple[str, str]]

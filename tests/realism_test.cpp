@@ -1,5 +1,5 @@
 // Arrays, aggregates, delays, percentiles and open ranges, against closed forms.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "peps/rewrite/phases.hpp"
 #include "statistics.hpp"
@@ -58,6 +58,7 @@ TEST(Aggregates, MatchASumWrittenOutAndStayLumpable) {
 }
 
 TEST(Delays, GiveThePollaczekKhinchineMeanInLargeRuns) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   for (const auto& [law, squared_cv] : std::map<std::string, double>{
            {"erlang(k=4, mean=1)", 0.25}, {"exponential(1)", 1}, {"hyperexponential(cv=2, mean=1)", 4}}) {
     const Network network = queue_with(law, "length = st Q; flow = throughput(serve);");
@@ -97,6 +98,7 @@ TEST(Delays, AreFittedOnlyWhenAskedAndThenHaveNoBound) {
 // Work W and a checkpoint C start again after each failure, and so does the recovery R. No failure strikes in the
 // downtime D.
 TEST(Delays, GiveTheCostOfCheckpointingInLargeRuns) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const Network network =
       modern(R"(events loc work after 3; loc save after 0.5; loc recover after 1; loc wait after 2; loc fail (0.2);
       network n (continuous) aut Job stt working to (saving) work to (down) fail   stt saving to (working) save to (down) fail
@@ -124,6 +126,7 @@ TEST(Delays, StartAfreshWhenAnotherAutomatonDisablesThem) {
 }
 
 TEST(Delays, KeepReplicasLumpableAndAgreeWithLargeSimulations) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   for (const std::string events : {"loc mend after erlang(k=3, mean=0.5); loc quit (0.5);",
                                    "loc mend after erlang(k=2, mean=0.5); loc quit after erlang(k=2, mean=1);"}) {
     for (const std::string guard : {"1", "st Shop == open", "nb down < 3"}) {
@@ -169,6 +172,7 @@ TEST(Percentiles, OfAPassageAreProvedAndSimulated) {
 }
 
 TEST(Percentiles, OfResponseTimeCoverThoseOfMM1OverALargeNumberOfSeeds) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const Network network = modern(
       R"(events loc arrive (0.7); loc serve (1); network q (continuous) aut Q stt n[0..200] to (++) arrive to (--) serve
       results p50 = quantile(sojourn(arrive, serve), 0.5); p99 = quantile(sojourn(arrive, serve), 0.99); usual = mean(sojourn(arrive, serve));)");

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <utility>
+
 namespace peps::test {
 namespace {
 

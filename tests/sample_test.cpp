@@ -30,7 +30,12 @@ void expect_exact(const Network& network, std::string_view bounding = {}, std::u
       << network.name << ": " << sampled.statistics.methods[0];
 }
 
-Network modern(const std::string& text) { return parse("dialect modern; " + text).network(); }
+Network modern_network(const std::string& text) { return parse("dialect modern; " + text).network(); }
+
+// The known answer that Threefry's authors publish for 13 rounds.
+TEST(Random, IsThreefry) {
+  EXPECT_EQ(words_at({0, Purpose{}}, 0, 0), (Words{0x531c7e4f, 0x39491ee5, 0x2c855a92, 0x3d6abf9a}));
+}
 
 TEST(Random, IsTheSameInLanesAndAlone) {
   const Key key{0x123456789, Purpose::path, 7};
@@ -71,6 +76,7 @@ TEST(Sample, IsExactOnLargeMonotoneAndFunctionalModels) {
 }
 
 TEST(Sample, IsExactOnLargeClosedAndLumpedModels) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   expect_exact(gallery("closed_ring.san", {{"M", 5}, {"N", 12}}), "conservation");
   expect_exact(gallery("central_server.san", {{"N", 6}}));
   expect_exact(gallery("resource_sharing.san"));
@@ -78,26 +84,28 @@ TEST(Sample, IsExactOnLargeClosedAndLumpedModels) {
 }
 
 TEST(Sample, IsExactWhereBoxesStallOrEventsOnlyPermute) {
-  expect_exact(modern(R"(events loc come (1.5); loc go (1); network batches (continuous)
+  expect_exact(modern_network(R"(events loc come (1.5); loc go (1); network batches (continuous)
       aut Q stt n[0..6] to (+2) come to (-3) go)"),
                "splitting");
-  expect_exact(modern("events loc turn (1); network ring (continuous) aut A stt s[0..6] to (s[(sts + 1) mod 7]) turn"));
-  expect_exact(modern(R"(events syn swap (1); initial = st A == 0 && st B == 1; network exchange (continuous)
+  expect_exact(
+      modern_network("events loc turn (1); network ring (continuous) aut A stt s[0..6] to (s[(sts + 1) mod 7]) turn"));
+  expect_exact(modern_network(R"(events syn swap (1); initial = st A == 0 && st B == 1; network exchange (continuous)
       aut A stt s[0..1] to (s[st B]) swap   aut B stt s[0..1] to (s[st A]) swap)"),
                "lazy states");
 }
 
 TEST(Sample, IsExactInDiscreteTime) {
   const std::string queue = "network slotted (discrete) aut Q stt n[0..6] to (++) arrive to (--) depart";
-  expect_exact(modern("events loc depart (0.5) priority 1; loc arrive (0.3) priority 2; " + queue +
-                      " from n[6] to (==) arrive"));
-  expect_exact(modern("events loc depart (0.5) priority 2; loc arrive (0.3) priority 1; " + queue));
+  expect_exact(modern_network("events loc depart (0.5) priority 1; loc arrive (0.3) priority 2; " + queue +
+                              " from n[6] to (==) arrive"));
+  expect_exact(modern_network("events loc depart (0.5) priority 2; loc arrive (0.3) priority 1; " + queue));
   expect_exact(
-      modern("events loc turn (1); network periodic (discrete) aut A stt s[0..2] to (s[(sts + 1) mod 3]) turn"),
+      modern_network("events loc turn (1); network periodic (discrete) aut A stt s[0..2] to (s[(sts + 1) mod 3]) turn"),
       "lazy states");
 }
 
 TEST(Sample, IsExactOnLargeNumbersOfRandomNetworks) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   std::map<std::string, int> used;
   for (unsigned seed = 0; seed < 150; ++seed) {
     SCOPED_TRACE(seed);
@@ -163,6 +171,7 @@ TEST(Sample, GoesOnToAPrecision) {
 }
 
 TEST(Sample, AgreesWithMeanValueAnalysisOnALargeClosedNetwork) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   std::vector<double> lengths(10);
   double flow = 0;
   for (int jobs = 1; jobs <= 100; ++jobs) {
@@ -180,7 +189,7 @@ TEST(Sample, AgreesWithMeanValueAnalysisOnALargeClosedNetwork) {
 
 TEST(Sample, NeedsNoStateSpaceForALargeNumberOfAutomata) {
   const auto switches = [](const std::string& rate) {
-    return modern("events loc up (" + rate + R"(); loc down (1); network n (continuous)
+    return modern_network("events loc up (" + rate + R"(); loc down (1); network n (continuous)
         aut A[1..2100] stt off to (on) up stt on to (off) down results first = st A[1];)");
   };
   const Solution solution = sample(switches("1 + at / 2100"), {.samples = 400});

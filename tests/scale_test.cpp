@@ -1,5 +1,5 @@
 // Generated models, whose many events, arcs or classes take paths that small ones do not.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -5,6 +5,7 @@
 #include "peps/lumping/lumping.hpp"
 #include "random_network.hpp"
 #include "reference.hpp"
+#include "sim/statistics/pulse.hpp"
 #include "sim/trajectory/simulator.hpp"
 #include "statistics.hpp"
 #include "support.hpp"
@@ -59,6 +60,7 @@ TEST(Pulse, KeepsAskingTheHookWhileAnotherThreadFinishes) {
 }
 
 TEST(Simulate, AgreesWithTheSolverOnLargeNumbersOfRandomNetworks) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   int compared = 0;
   int covered = 0;
   for (unsigned seed = 0; seed < 100; ++seed) {
@@ -93,6 +95,7 @@ TEST(Simulate, AgreesWithTheSolverOnLargeNumbersOfRandomNetworks) {
 }
 
 TEST(Simulate, CoversTheLongRunOverALargeNumberOfSeeds) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const Network network = parse(R"(events loc come (0.8); loc go (1); initial = st Q == 30;
       network n (continuous) aut Q stt n[0..30] to (++) come to (--) go results length = st Q;)")
                               .network();

@@ -1,5 +1,5 @@
 // Every method, and the default's harder cases, against closed forms.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "peps/kernels/vector.hpp"
 #include "support.hpp"
@@ -145,6 +145,7 @@ const std::string two_scales = R"(dialect modern; identifiers K = 120; speed = s
   results lit = st Switch == on; length = st Q[1]; rare = st Q[0] == 30;)";
 
 TEST(Solve, ProvesALargeNearlyDecomposableModel) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   const Solution solution = solved(two_scales);
   EXPECT_TRUE(proves(solution["lit"], 0.25));
   EXPECT_TRUE(proves(solution["length"], queue_length(0.8, 120)));

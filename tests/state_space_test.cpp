@@ -97,22 +97,23 @@ TEST(Check, ReportsWhatUsersGetWrong) {
   EXPECT_EQ(findings.nearest_deadlock->state, "A=busy, B=done");
 }
 
-std::string queue(const std::string& events, const std::string& serve = "serve") {
+std::string small_queue(const std::string& events, const std::string& serve = "serve") {
   return "dialect modern; events " + events + " network n (continuous) aut Q stt n[0..3] to (++) arrive to (--) " +
          serve;
 }
 
 TEST(StateSpace, NamesTheEventAndStateOfABadRate) {
-  EXPECT_TRUE(refused(queue("loc arrive (1.5 - sts); loc serve (1);"), {"'arrive'", "negative", "Q=n[2]", ":1:"}));
-  EXPECT_TRUE(refused(queue("loc arrive (1 / st Q); loc serve (1);"), {"'arrive'", "infinite", "Q=n[0]"}));
   EXPECT_TRUE(
-      refused(queue("loc arrive (1); loc serve (1);", "serve(sqrt(2 - sts))"), {"routing", "undefined", "Q=n[3]"}));
+      refused(small_queue("loc arrive (1.5 - sts); loc serve (1);"), {"'arrive'", "negative", "Q=n[2]", ":1:"}));
+  EXPECT_TRUE(refused(small_queue("loc arrive (1 / st Q); loc serve (1);"), {"'arrive'", "infinite", "Q=n[0]"}));
+  EXPECT_TRUE(refused(small_queue("loc arrive (1); loc serve (1);", "serve(sqrt(2 - sts))"),
+                      {"routing", "undefined", "Q=n[3]"}));
 }
 
 TEST(StateSpace, IgnoresABadRateWhereTheEventCannotFire) {
-  EXPECT_EQ(solved(queue("loc arrive (1); loc serve (st Q / st Q);")).states, 4);
-  EXPECT_EQ(solved(queue("loc arrive (1 - sts); loc serve (1);")).states, 2);
-  EXPECT_EQ(solved(queue("loc arrive (1); loc serve (1 / (sts - 1));", "serve(sts > 1)")).states, 4);
+  EXPECT_EQ(solved(small_queue("loc arrive (1); loc serve (st Q / st Q);")).states, 4);
+  EXPECT_EQ(solved(small_queue("loc arrive (1 - sts); loc serve (1);")).states, 2);
+  EXPECT_EQ(solved(small_queue("loc arrive (1); loc serve (1 / (sts - 1));", "serve(sts > 1)")).states, 4);
 }
 
 TEST(StateSpace, RefusesATargetThatIsNoState) {
@@ -125,10 +126,10 @@ TEST(StateSpace, RefusesATargetThatIsNoState) {
 }
 
 TEST(StateSpace, WarnsOfAFalseClaimWithAWitness) {
-  const Solution solution = solved(queue("loc arrive (1); loc serve (1); reachability = st Q < 3;"));
+  const Solution solution = solved(small_queue("loc arrive (1); loc serve (1); reachability = st Q < 3;"));
   ASSERT_EQ(solution.warnings.size(), 1);
   EXPECT_NE(solution.warnings[0].find("leaves out Q=n[3]"), std::string::npos);
-  EXPECT_TRUE(solved(queue("loc arrive (1); loc serve (1); reachability = 1;")).warnings.empty());
+  EXPECT_TRUE(solved(small_queue("loc arrive (1); loc serve (1); reachability = 1;")).warnings.empty());
 }
 
 TEST(StateSpace, RefusesWhatCannotFitWithItsSize) {

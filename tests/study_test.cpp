@@ -1,5 +1,5 @@
 // Sweeps that start from their neighbours, and tables of points.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "peps/model/skeleton.hpp"
 #include "support.hpp"
@@ -35,6 +35,27 @@ TEST(Sweep, NoticesWhenTheStatesChange) {
   EXPECT_EQ(skeleton_of(gallery("resource_sharing.san", {{"lambda", 2}})),
             skeleton_of(gallery("resource_sharing.san")));
   EXPECT_NE(skeleton_of(gallery("resource_sharing.san", {{"R", 3}})), skeleton_of(gallery("resource_sharing.san")));
+}
+
+TEST(Study, OfAWorkflowHasARowForEachScheduler) {
+  const auto workflow = std::make_shared<const Workflow>(parse_workflow({"a.csv", "task,duration\na,2\nb,2\nc,2"}));
+  Study study(workflow, {.contenders = {{"heft"}, {"dynamic"}}});
+  const std::vector<Row> rows = study.rows({{"processors", 2}, {"deadline", 3}});
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[1].solution["mean"].value, 4);
+  EXPECT_EQ(rows[1].solution["on_time"].value, 0);
+  EXPECT_TRUE(rows[1].makespan->is_dynamic);
+  EXPECT_EQ(study.rows({{"processors", 0}})[0].status, Status::bad_input);
+  EXPECT_TRUE(throws<InputError>([&] { study.check({{"procesors", 2}}); }, {"'processors'"}));
+}
+
+TEST(Results, SayWhichKindTheyAre) {
+  const Network queue = gallery("queue.san");
+  EXPECT_EQ(solve(queue).results[0].kind, Result::Kind::proved);
+  EXPECT_EQ(sample(queue, {.samples = 100}).results[0].kind, Result::Kind::interval);
+  const Workflow workflow = parse_workflow({"a.csv", "task,duration\na,exponential(2)\nb,exponential(2)"});
+  EXPECT_EQ(makespan(workflow, {.method = "exact"})["mean"].kind, Result::Kind::proved);
+  EXPECT_EQ(makespan(workflow, {.method = "sculli"})["mean"].kind, Result::Kind::estimate);
 }
 
 std::string points(const std::string& csv) {

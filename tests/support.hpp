@@ -9,6 +9,11 @@
 
 namespace peps::test {
 
+/// Sanitizers make everything some 20 times slower. A test then tries fewer seeds, or says that it is skipped.
+constexpr bool is_sanitized = PEPS_SANITIZED;
+constexpr unsigned seed_divisor = is_sanitized ? 8 : 1;
+constexpr std::string_view too_slow = "it would take minutes under sanitizers";
+
 inline Network gallery(const std::string& name, const Parameters& parameters = {},
                        std::vector<std::string> results = {}) {
   return load(std::string(PEPS_MODELS) + "/" + name, {.results = std::move(results)}).network(parameters);

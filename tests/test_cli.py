@@ -29,7 +29,7 @@ def test_json_has_the_fixed_keys(peps):
     [line] = lines(peps("solve", QUEUE, "-D", "K=2", "--json", "--result", "never=time_to(st Q > K)"))
     assert (line["status"], line["parameters"], line["time"], line["states"]) == ("ok", {"K": 2}, None, 3)
     assert abs(line["results"]["full"]["value"] - 1 / 7) <= line["results"]["full"]["error"] < 1e-7
-    assert line["results"]["never"] == {"value": "inf", "error": 0}
+    assert line["results"]["never"] == {"value": "inf", "error": 0, "kind": "proved"}
 
 
 def test_table_prints_only_supported_digits(peps):

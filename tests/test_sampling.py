@@ -17,7 +17,7 @@ def test_the_command_line_and_python_draw_the_same_samples(peps, tmp_path):
     saved = tmp_path / "samples.csv"
     row = json.loads(peps("sample", QUEUE, "--samples=500", "--seed=7", "--json", "--save", saved).stdout)
     found = pickle.loads(pickle.dumps(package.load(QUEUE).sample(samples=500, seed=7)))
-    assert row["results"]["length"] == {"value": found["length"].value, "error": found["length"].error}
+    assert row["results"]["length"] == {key: getattr(found["length"], key) for key in ("value", "error", "kind")}
     assert (row["samples"], row["seed"], row["states"]) == (500, 7, 11)
     assert tuple(row["coupling_steps"].values()) == found.coupling_steps
     assert list(pd.read_csv(saved)["Q"]) == list(found.samples["Q"])

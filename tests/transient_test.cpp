@@ -1,5 +1,5 @@
 // Results at given times, and discrete time, against closed forms.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

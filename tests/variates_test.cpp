@@ -66,6 +66,7 @@ TEST(Laws, RefuseWhatMakesNoSense) {
 }
 
 TEST(Variates, FitTheirLawsTailsIncludedInLargeNumbers) {
+  if (is_sanitized) GTEST_SKIP() << too_slow;
   std::vector<double> edges{0, 1e-5, 1e-4, 1e-3, 1e-2, 0.99, 0.999, 0.9999, 0.99999, 1};
   for (int i = 1; i < 20; ++i) edges.push_back(i / 20.0);
   std::ranges::sort(edges);

@@ -1,6 +1,6 @@
 #include "parser/export/export.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace peps {
 

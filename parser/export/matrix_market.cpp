@@ -21,9 +21,15 @@ void export_matrix_market(const Network& written, std::ostream& out, const Resou
   for (std::size_t block = 0; block < q.blocks() && out; ++block) {
     resources.report("exporting", static_cast<double>(q.starts[block]) / static_cast<double>(q.size()));
     text.clear();
-    for (const auto& [row, column, rate] : q.rows_of(block)) {
-      fmt::format_to(std::back_inserter(text), "{} {} {}\n", row + 1, column + 1,
-                     network.discrete && row == column ? 1 + rate : rate);
+    CompressedRows<> rows;
+    q.append_rows(block, rows);
+    for (std::size_t i = 0; i < q.size_of(block); ++i) {
+      for (std::size_t e = rows.first[i]; e < rows.first[i + 1]; ++e) {
+        const std::size_t row = q.starts[block] + i;
+        const std::size_t column = rows.columns[e];
+        fmt::format_to(std::back_inserter(text), "{} {} {}\n", row + 1, column + 1,
+                       network.discrete && row == column ? 1 + rows.values[e] : rows.values[e]);
+      }
     }
     out.write(text.data(), static_cast<std::streamsize>(text.size()));
   }

@@ -1,5 +1,6 @@
 // Each automaton becomes a module with one variable, its position, and each event an action.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

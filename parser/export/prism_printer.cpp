@@ -1,6 +1,6 @@
 #include "parser/export/prism_printer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "peps/base/error.hpp"
 

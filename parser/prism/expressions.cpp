@@ -1,5 +1,5 @@
 // PRISM's expressions, written out in the terms that the rest of the parser reads.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 
 #include "parser/prism/prism.hpp"
 #include "parser/syntax/tree_builder.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps::text {
 namespace {

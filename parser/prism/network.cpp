@@ -1,12 +1,13 @@
 // Each variable is an automaton, each action an event with a participant for each module that has it, and each command
 // with no action an event of its own.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "parser/prism/prism.hpp"
 #include "parser/san/expressions.hpp"
+#include "peps/base/watchdog.hpp"
 #include "peps/lumping/symmetry.hpp"
 #include "peps/model/evaluator.hpp"
 #include "peps/states/firing_rate.hpp"

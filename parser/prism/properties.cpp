@@ -1,5 +1,5 @@
 // Properties as results: each operator becomes the measure that SAN has for it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

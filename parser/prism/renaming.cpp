@@ -2,12 +2,13 @@
 //
 // As in PRISM, formulas are expanded first, and then one renaming applies to every name in the module: variables,
 // constants, actions and functions. Formulas stay shared here, so each that a module uses gets a renamed copy instead.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_set>
 
 #include "parser/prism/prism.hpp"
 #include "parser/san/scope.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps::text {
 namespace {

@@ -1,5 +1,5 @@
 // Arrays, and aggregates over a domain.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "parser/san/expressions.hpp"
 

@@ -1,8 +1,9 @@
 #include "parser/san/arcs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
+#include <utility>
 
 #include "peps/base/combinations.hpp"
 #include "peps/model/evaluator.hpp"

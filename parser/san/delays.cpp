@@ -1,6 +1,6 @@
 #include "parser/san/delays.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 namespace peps::text {

@@ -1,6 +1,6 @@
 #include "parser/san/events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "parser/san/arcs.hpp"
 #include "parser/san/delays.hpp"

@@ -1,11 +1,11 @@
 #include "parser/san/expressions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "parser/syntax/advice.hpp"
+#include "peps/base/numbers.hpp"
 #include "peps/model/evaluator.hpp"
 
 namespace peps::text {
@@ -142,11 +142,10 @@ Expr ExpressionReader::value_of(const NamedResult& result) const {
 }
 
 Expr ExpressionReader::lower_number(const Syntax& syntax) {
-  double value = 0;
-  if (std::from_chars(syntax.text.data(), syntax.text.data() + syntax.text.size(), value).ec != std::errc()) {
-    throw InputError(syntax.place, "this number is outside the range of double precision");
-  }
-  return pool_.constant(value);
+  std::string_view text = syntax.text;
+  const std::optional<double> value = take_number(text);
+  if (!value) throw InputError(syntax.place, "this number is outside the range of double precision");
+  return pool_.constant(*value);
 }
 
 // Tools disagree on which way a^b^c groups.

@@ -1,6 +1,7 @@
 // From the syntax of an expression to an expression of the network.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>

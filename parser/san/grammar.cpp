@@ -5,6 +5,7 @@
 
 #include "parser/syntax/advice.hpp"
 #include "parser/syntax/tree_builder.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps::text {
 namespace {

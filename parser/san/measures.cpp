@@ -1,7 +1,8 @@
 // Results: state expressions, whose mean is reported, and arithmetic on measures.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "parser/san/expressions.hpp"
 #include "peps/states/firing_rate.hpp"

@@ -1,10 +1,11 @@
 #include "parser/san/network.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "parser/san/events.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps::text {
 namespace {

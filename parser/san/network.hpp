@@ -4,6 +4,7 @@
 #include <span>
 
 #include "parser/syntax/syntax.hpp"
+#include "peps/base/watchdog.hpp"
 #include "peps/model/network.hpp"
 
 namespace peps::text {

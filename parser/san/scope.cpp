@@ -1,6 +1,6 @@
 #include "parser/san/scope.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace peps::text {
 

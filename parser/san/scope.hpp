@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "parser/syntax/syntax.hpp"
+#include "peps/base/watchdog.hpp"
 #include "peps/model/network.hpp"
 
 namespace peps::text {

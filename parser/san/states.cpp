@@ -1,7 +1,8 @@
 // Expressions that read the automata: st, rw, nb, sum_rw, prod_rw and the names of states.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
+#include <utility>
 
 #include "parser/san/expressions.hpp"
 

@@ -1,5 +1,5 @@
 // PEPS applies binary operators strictly from left to right; the modern dialect gives them their usual precedence.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>

@@ -7,9 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "parser/model.hpp"
+#include "input/source.hpp"
+#include "parser/syntax/dialect.hpp"
 #include "peps/base/error.hpp"
 #include "peps/base/resources.hpp"
+#include "peps/base/watchdog.hpp"
+#include "peps/model/network.hpp"
 
 namespace peps::text {
 

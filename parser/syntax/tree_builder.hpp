@@ -1,7 +1,7 @@
 // Boost.Spirit X3 parsers that build a plain tree and report errors in words.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "parser/syntax/syntax.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps::text {
 

@@ -1,13 +1,12 @@
 #include "peps/base/resources.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <tbb/info.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -15,6 +14,8 @@
 #include <vector>
 
 #include "peps/base/error.hpp"
+#include "peps/base/numbers.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 namespace {
@@ -124,15 +125,14 @@ void Watchdog::check() {
 }
 
 double parse_bytes(std::string_view text) {
-  double bytes = 0;
-  const char* const end = text.data() + text.size();
-  const auto number = std::from_chars(text.data(), end, bytes);
-  std::string unit = boost::to_upper_copy(boost::trim_copy(std::string(number.ptr, end)));
+  std::string_view rest = text;
+  double bytes = take_number(rest).value_or(0);
+  std::string unit = boost::to_upper_copy(boost::trim_copy(std::string(rest)));
   if (const std::size_t power = unit.empty() ? std::string::npos : prefixes.find(unit[0]); power != std::string::npos) {
     bytes *= std::pow(1024.0, static_cast<double>(power + 1));
     unit.erase(0, unit.substr(1) == "IB" ? 2 : 1);
   }
-  if (number.ec != std::errc() || !(bytes > 0) || !(unit.empty() || unit == "B")) {
+  if (!(bytes > 0) || !(unit.empty() || unit == "B")) {
     throw InputError(fmt::format("'{}' is not a size", text), "write it as 512M or 8G");
   }
   return bytes;

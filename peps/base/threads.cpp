@@ -1,5 +1,5 @@
 // The threads that jobs run on.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>

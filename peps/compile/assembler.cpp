@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace peps {
 namespace {

@@ -84,7 +84,7 @@ class Assembler {
   void settle_exits();
   [[nodiscard]] Descriptor::Links gather(Side side) const;
 
-  Descriptor descriptor_{.starts = {0}};
+  Descriptor descriptor_;
   std::vector<Placed> placed_;
   std::vector<std::array<int, 2>> widths_;  // By block: bounds on the entries in a row and in a column.
   std::vector<Piece::RowSums> unsettled_;   // Terms of the exit rates of the run in hand, by absolute block.

@@ -1,7 +1,9 @@
 #include "peps/compile/compiler.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "peps/base/intern.hpp"
 #include "peps/compile/assembler.hpp"
 
 namespace peps {

@@ -3,6 +3,8 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <utility>
+
 namespace peps {
 
 void Descriptor::for_each_share(Side side, int shares_per_thread, const std::function<void(Chunk)>& work) const {
@@ -50,15 +52,23 @@ double Descriptor::max_exit_rate() const {
   return std::ranges::max(largest);
 }
 
-std::vector<Descriptor::Entry> Descriptor::rows_of(std::size_t block) const {
-  std::vector<Entry> entries;
-  for (std::size_t state = starts[block]; state < starts[block + 1]; ++state) entries.push_back({state, state, 0});
-  for_each_transition(block, [&](std::size_t source, std::size_t target, double rate) {
-    entries[source - starts[block]].value -= rate;
-    entries.push_back({source, target, rate});
-  });
-  std::ranges::sort(entries, {}, [](const Entry& entry) { return std::pair(entry.row, entry.column); });
-  return entries;
+void Descriptor::list_transitions(std::size_t block, const TransitionVisitor& visit) const {
+  std::array<Transition, 256> batch;  // Small enough to stay in the first cache.
+  std::size_t count = 0;
+  for (const Link& link : links(Side::backward).of(block)) {
+    const std::size_t from = starts[block];
+    const std::size_t to = starts[link.block];
+    tiles.for_each_entry(link.tile, size_of(block), [&](std::size_t row, std::size_t column, double value) {
+      batch[count++] = {from + row, to + column, link.coefficient, value};
+      if (count == batch.size()) visit({batch.data(), std::exchange(count, 0)});
+    });
+  }
+  visit({batch.data(), count});
+}
+
+bool Descriptor::scales_rates() const {
+  return std::ranges::any_of(links(Side::backward).links,
+                             [](const Link& link) { return link.tile > Tiles::zero && link.coefficient != 1; });
 }
 
 std::size_t Descriptor::bytes() const {

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
 
 #include "peps/kernels/vector.hpp"
 
@@ -34,7 +35,7 @@ struct Pack {
   _Pragma("GCC unroll 8") for (std::size_t i = 0; i < Pack::count; ++i) result.parts[i] = (expression); \
   return result
 
-HWY_INLINE Pack broadcast(double value) { PEPS_PACK_OF(hn::StateSet(Pack::Tag(), value)); }
+HWY_INLINE Pack broadcast(double value) { PEPS_PACK_OF(hn::Set(Pack::Tag(), value)); }
 HWY_INLINE Pack load(const double* from) { PEPS_PACK_OF(hn::LoadU(Pack::Tag(), from + i * Pack::lanes)); }
 HWY_INLINE Pack operator+(const Pack& a, const Pack& b) { PEPS_PACK_OF(hn::Add(a.parts[i], b.parts[i])); }
 HWY_INLINE Pack operator-(const Pack& a, const Pack& b) { PEPS_PACK_OF(hn::Sub(a.parts[i], b.parts[i])); }

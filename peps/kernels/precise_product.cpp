@@ -16,17 +16,18 @@ HWY_BEFORE_NAMESPACE();
 namespace peps::HWY_NAMESPACE {
 namespace {
 
-struct Twofold {
+// A `DoubleDouble` in each lane.
+struct PrecisePack {
   Pack high;
   Pack low;
 };
 
-HWY_INLINE Twofold times(const Twofold& a, const Twofold& b) {
+HWY_INLINE PrecisePack times(const PrecisePack& a, const PrecisePack& b) {
   const Pack high = a.high * b.high;
   return {high, multiply_add(a.low, b.high, multiply_add(a.high, b.low, product_error(a.high, b.high, high)))};
 }
 
-HWY_INLINE Twofold plus(const Twofold& a, const Twofold& b) {
+HWY_INLINE PrecisePack plus(const PrecisePack& a, const PrecisePack& b) {
   const Pack high = a.high + b.high;
   return {high, a.low + (sum_error(a.high, b.high, high) + b.low)};
 }
@@ -56,25 +57,25 @@ class RowSums {
     }
   }
 
-  [[nodiscard]] HWY_INLINE Twofold at(std::size_t row) const {
+  [[nodiscard]] HWY_INLINE PrecisePack at(std::size_t row) const {
     return {load(&sums_[3 * row]), load(&sums_[3 * row + pack_size])};
   }
   [[nodiscard]] HWY_INLINE Pack magnitudes_at(std::size_t row) const { return load(&sums_[3 * row + 2 * pack_size]); }
 
-  static HWY_INLINE Twofold read(const PreciseVector& x, std::size_t at) {
+  static HWY_INLINE PrecisePack read(const PreciseVector& x, std::size_t at) {
     const auto offset = static_cast<std::ptrdiff_t>(at);  // A little below zero where a pack overhangs.
     return {load(x.high.data() + offset), x.low.size() == 0 ? broadcast(0) : load(x.low.data() + offset)};
   }
 
  private:
-  static HWY_INLINE Twofold rate(const Pack& coefficient, const Pack& value) {
+  static HWY_INLINE PrecisePack rate(const Pack& coefficient, const Pack& value) {
     const Pack high = coefficient * value;
     return {high, product_error(coefficient, value, high)};
   }
 
-  HWY_INLINE void add(std::size_t row, const Twofold& rates, std::size_t column) {
-    const Twofold term = x_ == nullptr ? rates : times(rates, read(*x_, column));
-    const Twofold total = plus(at(row), term);
+  HWY_INLINE void add(std::size_t row, const PrecisePack& rates, std::size_t column) {
+    const PrecisePack term = x_ == nullptr ? rates : times(rates, read(*x_, column));
+    const PrecisePack total = plus(at(row), term);
     store(total.high, &sums_[3 * row]);
     store(total.low, &sums_[3 * row + pack_size]);
     if (x_ != nullptr) store(magnitudes_at(row) + magnitude(term.high), &sums_[3 * row + 2 * pack_size]);
@@ -98,8 +99,8 @@ void multiply_blocks_precisely(const Descriptor& q, Side side, const PreciseVect
     exits.gather(q, Side::backward, block, nullptr);
     for (std::size_t i = 0, size = q.size_of(block); i < size; i += pack_size) {
       const std::size_t at = q.starts[block] + i;
-      const Twofold outflow = times(exits.at(i), RowSums::read(x, at));
-      const Twofold net = plus(inflows.at(i), {broadcast(0) - outflow.high, broadcast(0) - outflow.low});
+      const PrecisePack outflow = times(exits.at(i), RowSums::read(x, at));
+      const PrecisePack net = plus(inflows.at(i), {broadcast(0) - outflow.high, broadcast(0) - outflow.low});
       const Pack value = net.high + net.low;
       const Pack bound = multiply_add(second_order, inflows.magnitudes_at(i) + magnitude(outflow.high),
                                       multiply_add(broadcast(2 * DBL_EPSILON), magnitude(value), underflow));

@@ -1,4 +1,6 @@
 // The product and the Gauss-Seidel sweep.
+#include <utility>
+
 #include "peps/kernels/descriptor.hpp"
 
 #include <boost/container/static_vector.hpp>

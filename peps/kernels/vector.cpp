@@ -4,6 +4,8 @@
 
 #include <new>
 
+#include "peps/base/double_double.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "peps/kernels/vector.cpp"
 #include <hwy/foreach_target.h>
@@ -130,9 +132,9 @@ void add_precisely(PreciseVector& x, const Vector& d) {
   if (x.low.size() == 0) x.low = Vector(d.size());
   for_each_chunk(d.size(), [&](Chunk chunk) {
     for (std::size_t i = chunk.first; i < chunk.last; ++i) {
-      CompensatedSum first{x.high[i], x.low[i]};
+      DoubleDouble first{x.high[i], x.low[i]};
       first += d[i];
-      CompensatedSum second{first.high, 0};
+      DoubleDouble second{first.high, 0};
       second += first.low;
       x.high[i] = second.high;
       x.low[i] = second.low;

@@ -15,6 +15,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "peps/base/double_double.hpp"
+
 namespace peps {
 
 /// Kernels work on this many consecutive states at once.
@@ -75,29 +77,9 @@ inline void combine(Chunk chunk, Vector& out, std::initializer_list<Scaled> term
 double dot(Chunk chunk, const Vector& a, const Vector& b);
 double sum(Chunk chunk, const Vector& a);
 
-/// A sum that carries its own rounding error (Knuth's TwoSum). The value is within 2 roundings of the sum of the terms'
-/// magnitudes from the exact sum.
-struct CompensatedSum {
-  double high = 0;
-  double low = 0;
-
-  CompensatedSum& operator+=(double term) {
-    const double total = high + term;
-    const double taken = total - high;
-    low += (high - (total - taken)) + (term - taken);
-    high = total;
-    return *this;
-  }
-  CompensatedSum& operator+=(const CompensatedSum& other) {
-    low += other.low;
-    return *this += other.high;
-  }
-  [[nodiscard]] double value() const { return high + low; }
-};
-
 /// What a proof about the mean of f under p needs to know.
 struct WeightedSum {
-  CompensatedSum total;     ///< Of the rounded products p f.
+  DoubleDouble total;       ///< Of the rounded products p f.
   double magnitude = 0;     ///< Of their magnitudes, good to a few digits.
   double least = HUGE_VAL;  ///< Entry of f.
   double most = -HUGE_VAL;

@@ -7,6 +7,7 @@
 #include <cfloat>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "peps/base/combinations.hpp"
 

@@ -1,10 +1,13 @@
 #include "peps/lumping/lumping.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>
+#include <utility>
 
+#include "peps/base/watchdog.hpp"
 #include "peps/lumping/averaging.hpp"
 #include "peps/lumping/lumped_events.hpp"
 #include "peps/lumping/symmetry.hpp"
@@ -69,23 +72,13 @@ class Lumper {
     }
   }
 
-  // Each attempt that fails sets a group aside, or splits groups by a result.
+  // Finds the groups that leave the invariants unchanged, and rewrites the network over their counts. It ends because a
+  // rewrite that fails either adds an invariant or sets a group aside, and with no group there is nothing to fail.
   Lumping run() {
     for (;;) {
       Symmetry symmetry(network_, invariants_, watchdog_);
-      groups_ = symmetry.classes();
-      std::erase_if(groups_, [&](const std::vector<int>& members) {
-        return set_aside_.contains(members[0]) ||
-               !is_worth_counting(static_cast<int>(members.size()), network_.automata[members[0]].size);
-      });
-      for (bool same_symmetry = true; same_symmetry;) {
-        try {
-          return {groups_.empty() ? std::nullopt : std::optional(rewrite()), std::nullopt, explain(symmetry)};
-        } catch (const Uncountable& failure) {
-          same_symmetry = !split_by_result();
-          if (same_symmetry) set_aside(failure.member);
-        }
-      }
+      choose_groups(symmetry);
+      if (std::optional<Lumping> lumping = count_groups(symmetry)) return std::move(*lumping);
     }
   }
 
@@ -115,6 +108,27 @@ class Lumper {
     if (!network_.expressions.reads_state(e) || !kept_.emplace(e, only_its_mean).second) return;
     invariants_.push_back({e, only_its_mean});
     causes_.push_back({place, std::move(what)});
+  }
+
+  void choose_groups(Symmetry& symmetry) {
+    groups_ = symmetry.classes();
+    std::erase_if(groups_, [&](const std::vector<int>& members) {
+      return set_aside_.contains(members[0]) ||
+             !is_worth_counting(static_cast<int>(members.size()), network_.automata[members[0]].size);
+    });
+  }
+
+  // Sets aside each group that cannot be counted. None if a result splits one instead, which changes the symmetry.
+  std::optional<Lumping> count_groups(Symmetry& symmetry) {
+    while (!groups_.empty()) {
+      try {
+        return Lumping{rewrite(), std::nullopt, explain(symmetry)};
+      } catch (const Uncountable& failure) {
+        if (split_by_result()) return std::nullopt;
+        set_aside(failure.member);
+      }
+    }
+    return Lumping{std::nullopt, std::nullopt, explain(symmetry)};
   }
 
   // First for its mean, and then for its every value.

@@ -6,6 +6,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "peps/base/intern.hpp"
+#include "peps/base/watchdog.hpp"
+
 namespace peps {
 namespace {
 

@@ -9,7 +9,9 @@
 #include <span>
 #include <vector>
 
+#include "peps/base/intern.hpp"
 #include "peps/base/resources.hpp"
+#include "peps/base/watchdog.hpp"
 #include "peps/model/network.hpp"
 
 namespace peps {

@@ -1,13 +1,15 @@
 #include "peps/model/expression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 #include <tuple>
 
 #include "peps/base/error.hpp"
+#include "peps/base/intern.hpp"
 #include "peps/base/resources.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 namespace {
@@ -34,13 +36,28 @@ Interval neighbourhood(double parameter) {
   return {parameter - reach, parameter + reach};
 }
 
+struct Expressions::Tables::Hashed {
+  InternTable nodes;
+  Memo<2, Expr> bound;
+};
+
+Expressions::Tables::Tables() : hashed(std::make_unique<Hashed>()) {}
+Expressions::Tables::Tables(const Tables& other) : hashed(std::make_unique<Hashed>(*other.hashed)) {}
+Expressions::Tables::Tables(Tables&& other) noexcept : hashed(std::move(other.hashed)) {}
+Expressions::Tables::~Tables() = default;
+
+Expressions::Tables& Expressions::Tables::operator=(Tables other) noexcept {
+  hashed = std::move(other.hashed);
+  return *this;
+}
+
 Expressions::Expressions() {
   constant(0);
   constant(1);
 }
 
 Expr Expressions::intern(Node node, std::span<const Expr> operands) {
-  if (watcher_.watchdog != nullptr) watcher_.watchdog->tick();
+  if (tables_.watchdog != nullptr) tables_.watchdog->tick();
   const auto bits = [](const Node& of) { return std::bit_cast<std::uint64_t>(of.range.high); };
   Hasher hasher;
   hasher.add(node.op, node.index, bits(node));
@@ -50,7 +67,7 @@ Expr Expressions::intern(Node node, std::span<const Expr> operands) {
     return other.op == node.op && other.index == node.index && bits(other) == bits(node) &&
            std::ranges::equal(this->operands(Expr{id}), operands);
   };
-  return Expr{table_.intern(hasher.value(), equal, [&] {
+  return Expr{tables_.hashed->nodes.intern(hasher.value(), equal, [&] {
     node.first_operand = static_cast<std::uint32_t>(operands_.size());
     node.operand_count = static_cast<std::uint32_t>(operands.size());
     operands_.insert(operands_.end(), operands.begin(), operands.end());
@@ -218,7 +235,7 @@ Expr Expressions::bind(Expr e, int automaton, int state) {
   if ((*this)[e].first_variable != automaton) return e;
   const Op op = (*this)[e].op;
   if (op == Op::variable) return constant(state);
-  return bound_.get({static_cast<std::uint32_t>(e), static_cast<std::uint32_t>(state)}, [&] {
+  return tables_.hashed->bound.get({static_cast<std::uint32_t>(e), static_cast<std::uint32_t>(state)}, [&] {
     std::vector<Expr> parts(operands(e).begin(), operands(e).end());
     if (op == Op::select) {
       const Expr condition = bind(parts[0], automaton, state);
@@ -230,7 +247,8 @@ Expr Expressions::bind(Expr e, int automaton, int state) {
 }
 
 std::size_t Expressions::bytes() const {
-  return nodes_.capacity() * sizeof(Node) + operands_.capacity() * sizeof(Expr) + table_.bytes() + bound_.bytes();
+  return nodes_.capacity() * sizeof(Node) + operands_.capacity() * sizeof(Expr) + tables_.hashed->nodes.bytes() +
+         tables_.hashed->bound.bytes();
 }
 
 }  // namespace peps

@@ -4,10 +4,11 @@
 #include <climits>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "peps/base/intern.hpp"
 #include "peps/model/operators.hpp"
 
 namespace peps {
@@ -59,10 +60,10 @@ class Expressions {
   /// While one lasts, building expressions in the pool ticks the watchdog. Copies of the pool do not.
   class Watch {
    public:
-    Watch(Expressions& pool, Watchdog& watchdog) : pool_(pool) { pool.watcher_.watchdog = &watchdog; }
+    Watch(Expressions& pool, Watchdog& watchdog) : pool_(pool) { pool.tables_.watchdog = &watchdog; }
     Watch(const Watch&) = delete;
     Watch& operator=(const Watch&) = delete;
-    ~Watch() { pool_.watcher_.watchdog = nullptr; }
+    ~Watch() { pool_.tables_.watchdog = nullptr; }
 
    private:
     Expressions& pool_;
@@ -111,14 +112,17 @@ class Expressions {
   [[nodiscard]] std::size_t bytes() const;
 
  private:
-  struct Watcher {
-    Watcher() = default;
-    Watcher(const Watcher& /*other*/) noexcept {}
-    Watcher& operator=(const Watcher& /*other*/) noexcept {
-      return *this;
-    }  // NOLINT(bugprone-unhandled-self-assignment)
-    ~Watcher() = default;
+  // What only building expressions needs. A copy has no watchdog.
+  struct Tables {
+    struct Hashed;
 
+    Tables();
+    Tables(const Tables& other);
+    Tables(Tables&& other) noexcept;
+    Tables& operator=(Tables other) noexcept;
+    ~Tables();
+
+    std::unique_ptr<Hashed> hashed;
     Watchdog* watchdog = nullptr;
   };
 
@@ -131,11 +135,9 @@ class Expressions {
 
   std::vector<Node> nodes_;
   std::vector<Expr> operands_;
-  InternTable table_;
-  Memo<2, Expr> bound_;
+  Tables tables_;
   std::optional<Expr> parameter_;
   bool has_overflowed_ = false;
-  Watcher watcher_;
 };
 
 }  // namespace peps

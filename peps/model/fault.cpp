@@ -1,6 +1,6 @@
 #include "peps/model/fault.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "peps/model/evaluator.hpp"
 

@@ -1,5 +1,6 @@
 // The ways in which a law can be written.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -44,7 +45,7 @@ class Arguments {
 
   void allow_one(std::initializer_list<std::string> names) const {
     if (std::ranges::count_if(names, [&](const std::string& name) { return has(name); }) > 1)
-      refuse(fmt::format("takes only one of {}", fmt::join(names, ", ")));
+      refuse(fmt::format("takes only one of {}", fmt::join(names.begin(), names.end(), ", ")));
   }
 
   // The deviation over the mean.

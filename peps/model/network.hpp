@@ -1,6 +1,7 @@
 // A network of bounded automata and the events that move them: what every reader produces and every engine runs.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>

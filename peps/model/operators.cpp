@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "peps/base/double_double.hpp"
+
 namespace peps {
 namespace {
 
@@ -13,17 +15,13 @@ double truth(bool holds) { return holds ? 1 : 0; }
 double binomial(double n, double k) {
   if (!(k >= 0 && k <= n)) return 0;
   if (std::min(k, n - k) > 520) return infinity;
-  double high = 1;
-  double low = 0;
+  DoubleDouble partial{1};
   for (int i = 1; i <= std::min(k, n - k); ++i) {
-    const double factor = n + 1 - i;
-    const double product = high * factor;
-    if (product == infinity) return product;
-    low = std::fma(high, factor, -product) + low * factor;
-    high = product / i;
-    low = (std::fma(-high, i, product) + low) / i;
+    partial = partial * DoubleDouble{n + 1 - i};
+    if (partial.high == infinity) return infinity;
+    partial = partial / i;
   }
-  return high + low;
+  return partial.value();
 }
 
 // Calls `use` with the definition of `op`.

@@ -1,6 +1,6 @@
 #include "peps/results/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,5 +1,6 @@
 #include "peps/results/distribution.hpp"
 
+#include "peps/base/double_double.hpp"
 #include "peps/kernels/vector.hpp"
 #include "peps/states/decision_diagram.hpp"
 
@@ -24,7 +25,7 @@ std::vector<double> Distribution::marginal(std::span<const int> automata) const 
   double cells = 1;
   for (const int automaton : automata) cells *= automata_.at(automaton).size;
   if (cells > most_cells) throw LimitError("a joint marginal has at most 100,000,000 cells");
-  std::vector<CompensatedSum> sums(static_cast<std::size_t>(cells));
+  std::vector<DoubleDouble> sums(static_cast<std::size_t>(cells));
   const double* next = probabilities_->data();
   diagram_->for_each_member(states_, [&](const State& state) {
     std::size_t cell = 0;
@@ -33,7 +34,7 @@ std::vector<double> Distribution::marginal(std::span<const int> automata) const 
   });
   std::vector<double> table;
   table.reserve(sums.size());
-  for (const CompensatedSum& sum : sums) table.push_back(sum.value());
+  for (const DoubleDouble& sum : sums) table.push_back(sum.value());
   return table;
 }
 

@@ -1,6 +1,6 @@
 #include "peps/results/fitted_phases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace peps {
 
@@ -19,7 +19,7 @@ std::vector<Solution> with_phases(const Network& network, const Expansion& expan
       const double other = finer[t].results[i++].value;
       result.change = other == result.value ? 0 : other - result.value;
       result.error = undefined;
-      result.is_proved = false;
+      result.kind = Result::Kind::estimate;
     }
   }
   return solutions;

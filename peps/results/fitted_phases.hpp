@@ -1,8 +1,8 @@
 // Answers for delays that can only be approximated by phases.
 #pragma once
 
+#include "peps/results/solution.hpp"
 #include "peps/rewrite/phases.hpp"
-#include "solvers/solve.hpp"
 
 namespace peps {
 

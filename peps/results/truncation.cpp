@@ -1,6 +1,6 @@
 #include "peps/results/truncation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace peps {
 
@@ -9,8 +9,9 @@ void check_truncation(const Network& network, Solution& solution, double toleran
     const Query& query = network.queries[i];
     if (query.open_range.empty()) continue;
     Result& result = solution.results[i];
-    result.value = result.value > 1e-15 || result.is_proved ? std::max(result.value, 0.0) : 0;
-    if (!(result.value - (result.is_proved ? 0 : result.error) > tolerance)) continue;
+    const bool is_proved = result.kind == Result::Kind::proved;
+    result.value = result.value > 1e-15 || is_proved ? std::max(result.value, 0.0) : 0;
+    if (!(result.value - (is_proved ? 0 : result.error) > tolerance)) continue;
     throw LimitError(
         query.place,
         fmt::format("the open range {} is too short: its last state has probability {:.2g}{}, and the tolerance is {}",

@@ -1,7 +1,7 @@
 // Open ranges, which stand for unbounded ones only while their last state is unlikely.
 #pragma once
 
-#include "solvers/solve.hpp"
+#include "peps/results/solution.hpp"
 
 namespace peps {
 

@@ -1,6 +1,6 @@
 #include "peps/results/undefined_results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Results that have no value at some of the times asked for, such as a ratio at time 0.
 #pragma once
 
-#include "solvers/solve.hpp"
+#include "peps/results/solution.hpp"
 
 namespace peps {
 

@@ -1,9 +1,10 @@
 #include "peps/rewrite/fusion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "peps/base/combinations.hpp"
 #include "peps/model/substitution.hpp"

@@ -2,20 +2,18 @@
 
 #include <numeric>
 
+#include "peps/base/tuning.hpp"
 #include "peps/compile/compiler.hpp"
 #include "peps/model/substitution.hpp"
 
 namespace peps {
 namespace {
 
-constexpr double least_states = 1e5;
 constexpr int long_automaton = 4 * pack_size;
 
 // A rough time for each state of a product. Packs are full where the last automaton takes many values in a row, and a
 // descriptor that is large beside the vector has small blocks, or tiles that miss the cache.
 struct Packing {
-  static constexpr double cached = 1e4;  // A descriptor of this size costs nothing.
-
   double run;       // The mean number of states that differ only in the last automaton.
   double overhead;  // The descriptor's size over the number of states.
   double blocks;    // For each state.
@@ -23,12 +21,13 @@ struct Packing {
   explicit Packing(const StateSpace& space)
       : run(space.size() / space.diagram().count_prefixes(space.reachable()).back()) {
     const Cut cut = best_cut(space.diagram(), space.reachable());
-    overhead = std::max(0.0, cut.cost - cached) / space.size();
+    overhead = std::max(0.0, cut.cost - tuning::ordering::cached_size) / space.size();
     blocks = cut.prefixes / space.size();
   }
 
   [[nodiscard]] double time() const {
-    return 1 + 0.5 / std::sqrt(std::max(1.0, run / pack_size)) + 10 * (overhead + blocks);
+    return 1 + tuning::ordering::short_run_cost / std::sqrt(std::max(1.0, run / pack_size)) +
+           tuning::ordering::overhead_cost * (overhead + blocks);
   }
 };
 
@@ -54,16 +53,16 @@ std::vector<double> ties_before(const Network& network) {
 }
 
 std::vector<int> candidates(const Network& network, const Packing& packing, Use use) {
-  constexpr std::size_t most_tried = 3;
   const std::vector<double> ties = ties_before(network);
   std::vector<int> found;
   for (int first = 1; first < std::ssize(ties); ++first) {
     const bool fills_packs =
         use == Use::products && packing.run < pack_size && network.automata[first - 1].size >= long_automaton;
-    if (ties[first] < infinity && (fills_packs || packing.overhead > 0.03)) found.push_back(first);
+    if (ties[first] < infinity && (fills_packs || packing.overhead > tuning::ordering::notable_overhead))
+      found.push_back(first);
   }
   std::ranges::stable_sort(found, {}, [&](int first) { return ties[first]; });
-  found.resize(std::min(found.size(), most_tried));
+  found.resize(std::min(found.size(), tuning::ordering::most_tried));
   return found;
 }
 
@@ -87,9 +86,7 @@ Network rotate(const Network& network, int first) {
 }
 
 int easiest_rotation(const Network& network, const Resources& resources) {
-  constexpr int least_clients = 6;
-  constexpr double most_bytes = 4e6;
-  constexpr double gain = 3;
+  using tuning::ordering::least_clients;
   if (network.discrete || std::ssize(network.automata) <= least_clients) return 0;
   std::vector<int> shared(network.automata.size());
   for (const Event& event : network.events) {
@@ -98,19 +95,22 @@ int easiest_rotation(const Network& network, const Resources& resources) {
   }
   const auto hub = static_cast<int>(std::ranges::max_element(shared) - shared.begin());
   if (shared[hub] < least_clients * std::max(shared[0], 1) || ties_before(network)[hub] == infinity) return 0;
-  const std::optional<double> rotated = bytes_to_explore(rotate(network, hub), most_bytes, resources);
+  const std::optional<double> rotated =
+      bytes_to_explore(rotate(network, hub), tuning::ordering::most_hub_bytes, resources);
   if (!rotated) return 0;
-  return bytes_to_explore(network, gain * *rotated, resources).value_or(infinity) > gain * *rotated ? hub : 0;
+  const double worth_rotating = tuning::ordering::least_hub_gain * *rotated;
+  return bytes_to_explore(network, worth_rotating, resources).value_or(infinity) > worth_rotating ? hub : 0;
 }
 
 int best_rotation(const StateSpace& space, Use use, const Resources& resources) {
-  if (space.size() < least_states || space.network().discrete) return 0;
-  // A trial may take a few bytes of diagram for each state, which bounds its time by a few sweeps.
+  if (space.size() < tuning::ordering::least_states || space.network().discrete) return 0;
+
   Resources trial = resources;
-  trial.memory = std::min(resources.memory, 4 * space.size() + 1e6);
+  trial.memory = std::min(resources.memory,
+                          tuning::ordering::trial_bytes_per_state * space.size() + tuning::ordering::least_trial_bytes);
   if (static_cast<double>(space.diagram().bytes()) > trial.memory) return 0;
   const Packing written(space);
-  double least = written.time() / 1.15;
+  double least = written.time() / tuning::ordering::least_gain;
   int best = 0;
   for (const int first : candidates(space.network(), written, use)) {
     try {

@@ -2,6 +2,8 @@
 // diagram stays about as small as the author's order made it.
 #pragma once
 
+#include <cstdint>
+
 #include "peps/states/state_space.hpp"
 
 namespace peps {

@@ -3,11 +3,12 @@
 // back.
 #include "peps/rewrite/phases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "peps/model/evaluator.hpp"
 #include "peps/model/substitution.hpp"

@@ -2,7 +2,9 @@
 
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "peps/base/intern.hpp"
 
 namespace peps {
 

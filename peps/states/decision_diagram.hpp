@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "peps/base/intern.hpp"
 #include "peps/model/network.hpp"
 
 namespace peps {

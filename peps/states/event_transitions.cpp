@@ -3,6 +3,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "peps/base/intern.hpp"
 #include "peps/states/transitions.hpp"
 
 namespace peps {

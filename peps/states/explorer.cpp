@@ -1,6 +1,8 @@
 #include "peps/states/explorer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <utility>
 
 namespace peps {
 

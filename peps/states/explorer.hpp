@@ -4,9 +4,11 @@
 // as soon as it is made, which keeps the diagram near its final size throughout.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <unordered_set>
 
+#include "peps/base/intern.hpp"
 #include "peps/base/resources.hpp"
 #include "peps/states/decision_diagram.hpp"
 #include "peps/states/transitions.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "peps/base/intern.hpp"
 #include "peps/model/differentiation.hpp"
 #include "peps/model/tangent.hpp"
 #include "peps/states/transitions.hpp"

@@ -7,7 +7,9 @@
 #include <deque>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
+#include "peps/base/intern.hpp"
 #include "peps/states/transitions.hpp"
 
 namespace peps {

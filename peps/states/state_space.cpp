@@ -1,6 +1,6 @@
 #include "peps/states/state_space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <unordered_map>

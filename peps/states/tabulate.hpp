@@ -1,8 +1,10 @@
 // The values of a state expression over a set of states.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
+#include "peps/base/intern.hpp"
 #include "peps/base/resources.hpp"
 #include "peps/model/evaluator.hpp"
 #include "peps/states/decision_diagram.hpp"

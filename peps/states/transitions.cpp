@@ -1,6 +1,9 @@
 #include "peps/states/transitions.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "peps/base/intern.hpp"
 
 namespace peps {
 

@@ -12,6 +12,7 @@
 #include <memory>
 #include <vector>
 
+#include "peps/base/intern.hpp"
 #include "peps/model/evaluator.hpp"
 #include "peps/model/range_index.hpp"
 #include "peps/states/decision_diagram.hpp"

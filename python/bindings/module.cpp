@@ -36,7 +36,8 @@ PYBIND11_MODULE(_core, module) {
   peps::python::bind_models(module);
   peps::python::bind_sampling(module);
   peps::python::bind_solving(module);
-  peps::python::bind_sweeps(module);
+
   peps::python::bind_workflows(module);
   peps::python::bind_scenarios(module);
+  peps::python::bind_sweeps(module);
 }

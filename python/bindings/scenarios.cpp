@@ -1,5 +1,5 @@
 #include "bindings.hpp"
-#include "study/forecasts.hpp"
+#include "study/text.hpp"
 
 namespace peps::python {
 
@@ -24,21 +24,9 @@ void bind_scenarios(py::module_& module) {
            }),
            "name"_a, "text"_a)
       .def(
-          "run",
-          [](const Source& scenario, const Point& point, const SampleOptions& options) {
-            return forecast(scenario, parameters_of(point), options);
-          },
-          "point"_a, "options"_a, Unlocked())
-      .def(
           "first_run",
           [](const Source& scenario, const Point& point, const SampleOptions& options) {
             return first_run(scenario, parameters_of(point), options);
-          },
-          "point"_a, "options"_a, Unlocked())
-      .def(
-          "line",
-          [](const Source& scenario, const Point& point, const SampleOptions& options) {
-            return json_line(to_json(forecast_row(scenario, parameters_of(point), options)));
           },
           "point"_a, "options"_a, Unlocked());
 }

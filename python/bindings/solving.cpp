@@ -73,12 +73,13 @@ void bind_solutions(py::module_& module) {
       .def("results",
            [](const Solution& solution) {
              using Slopes = std::map<std::string, std::pair<double, double>>;
-             std::vector<std::tuple<std::string, double, double, Slopes, bool, std::optional<double>>> results;
+             std::vector<std::tuple<std::string, double, double, Slopes, std::string, std::optional<double>>> results;
              for (const Result& result : solution.results) {
                Slopes slopes;
                for (const auto& [name, slope] : result.derivatives)
                  slopes[name] = {slope, result.derivative_errors.at(name)};
-               results.emplace_back(result.name, result.value, result.error, slopes, result.is_proved, result.change);
+               results.emplace_back(result.name, result.value, result.error, slopes, name_of(result.kind),
+                                    result.change);
              }
              return results;
            })
@@ -96,11 +97,12 @@ void bind_solutions(py::module_& module) {
 
   module.def(
       "rounded",
-      [](double value, double error, bool is_proved, std::optional<double> change) {
-        const Rounded text = rounded({{}, value, error, {}, is_proved, change}, 12);
+      [](double value, double error, const std::string& kind, std::optional<double> change) {
+        const auto known = static_cast<Result::Kind>(index_of_name(kind, kind_names(), "kind"));
+        const Rounded text = rounded({{}, value, error, known, change}, 12);
         return std::pair(text.value, text.error);
       },
-      "value"_a, "error"_a, "is_proved"_a, "change"_a);
+      "value"_a, "error"_a, "kind"_a, "change"_a);
 }
 
 void bind_generators(py::module_& module) {
@@ -123,7 +125,7 @@ void bind_generators(py::module_& module) {
           "x"_a, "transposed"_a)
       .def("matrix", [](const Generator& generator) {
         std::optional<py::gil_scoped_release> unlocked(std::in_place);
-        CompressedRows rows = generator.matrix(interruptible().progress);
+        CompressedRows<> rows = generator.matrix(interruptible().progress);
         unlocked.reset();
         return std::tuple(to_array(std::move(rows.values)), to_array(std::move(rows.columns)),
                           to_array(std::move(rows.first)));
@@ -131,7 +133,7 @@ void bind_generators(py::module_& module) {
 
   module.def(
       "network_from_generator",
-      [](const Array<double>& values, const Array<std::int64_t>& columns, const Array<std::int64_t>& first,
+      [](const Array<double>& values, const Array<int>& columns, const Array<std::size_t>& first,
          std::optional<std::int64_t> start, const std::vector<std::pair<std::string, Array<double>>>& rewards) {
         std::vector<std::pair<std::string, std::vector<double>>> copies;
         for (const auto& [name, array] : rewards) copies.emplace_back(name, to_vector(array));

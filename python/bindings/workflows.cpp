@@ -16,25 +16,26 @@ Workflow build(const std::vector<TaskRow>& tasks, const std::vector<DependencyRo
   return std::move(builder).finish();
 }
 
-MakespanOptions make_options(std::optional<double> processors, const std::optional<std::filesystem::path>& platform,
-                             const std::string& durations, const std::string& transfers, const std::string& method,
-                             std::optional<double> deadline, bool cycle, const SampleOptions& sampling) {
-  if (processors && platform) throw InputError("give processors or a platform, not both");
-  return {platform     ? load_platform(*platform)
-          : processors ? Platform::alike(*processors)
-                       : Platform(),
-          parse_law(durations).shape,
-          parse_law(transfers).shape,
-          method,
-          deadline,
-          cycle,
-          sampling};
+using Given = std::pair<std::string, std::optional<py::bytes>>;  // A name, and any table of a schedule.
+
+WorkflowQuestion make_question(const Workflow& workflow, const std::optional<std::filesystem::path>& platform,
+                               const std::string& durations, const std::string& transfers, const std::string& method,
+                               std::optional<double> deadline, bool cycle, const SampleOptions& sampling,
+                               const std::vector<Given>& contenders, const std::optional<std::string>& against) {
+  WorkflowQuestion question{
+      {{}, parse_law(durations).shape, parse_law(transfers).shape, method, deadline, cycle, sampling}};
+  if (platform) question.platform = read_source(*platform);
+  for (const auto& [name, table] : contenders)
+    question.contenders.push_back(
+        {name, table ? std::optional(parse_schedule({name, *table}, workflow)) : std::nullopt});
+  if (against) question.front = tradeoff_named(*against);
+  return question;
 }
 
 }  // namespace
 
 void bind_workflows(py::module_& module) {
-  py::class_<Workflow>(module, "Workflow")
+  py::class_<Workflow, std::shared_ptr<Workflow>>(module, "Workflow")
       .def(py::init([](std::string name, const py::bytes& bytes) {
              Source source{std::move(name), bytes};
              const py::gil_scoped_release unlocked;
@@ -47,17 +48,15 @@ void bind_workflows(py::module_& module) {
           [](const Workflow& workflow) { return std::pair(workflow.tasks.size(), workflow.dependencies.size()); })
       .def_property_readonly("warnings", [](const Workflow& workflow) { return json_line(workflow.warnings); });
 
-  py::class_<MakespanOptions>(module, "MakespanOptions")
-      .def(py::init(&make_options), "processors"_a, "platform"_a, "durations"_a, "transfers"_a, "method"_a,
-           "deadline"_a, "cycle"_a, "sampling"_a);
+  py::class_<WorkflowQuestion>(module, "WorkflowQuestion")
+      .def(py::init(&make_question), "workflow"_a, "platform"_a, "durations"_a, "transfers"_a, "method"_a, "deadline"_a,
+           "cycle"_a, "sampling"_a, "contenders"_a, "against"_a);
 
   py::class_<Makespan>(module, "Makespan")
       .def_readonly("solution", &Makespan::solution)
       .def_readonly("cdf", &Makespan::cdf)
       .def("summary", py::overload_cast<const Makespan&>(&summary))
-      .def(
-          "line", [](const Makespan& found, const Workflow& workflow) { return json_line(to_json(found, workflow)); },
-          "workflow"_a)
+
       .def(
           "table",
           [](const Makespan& found, const Workflow& workflow) { return py::bytes(schedule_table(found, workflow)); },
@@ -74,24 +73,6 @@ void bind_workflows(py::module_& module) {
           "trace",
           [](const Makespan& found, const Workflow& workflow) { return py::bytes(paje_trace(found, workflow)); },
           "workflow"_a);
-
-  module.def(
-      "compare",
-      [](const Workflow& workflow, const MakespanOptions& options,
-         const std::vector<std::pair<std::string, std::optional<py::bytes>>>& given) {
-        std::vector<Contender> contenders;
-        for (const auto& [name, table] : given)
-          contenders.push_back({name, table ? std::optional(parse_schedule({name, *table}, workflow)) : std::nullopt});
-        const py::gil_scoped_release unlocked;
-        return compare(workflow, options, contenders);
-      },
-      "workflow"_a, "options"_a, "contenders"_a);
-  module.def(
-      "pareto_front",
-      [](const Workflow& workflow, const MakespanOptions& options, const std::string& against) {
-        return pareto_front(workflow, options, tradeoff_named(against));
-      },
-      "workflow"_a, "options"_a, "against"_a, Unlocked());
 }
 
 }  // namespace peps::python

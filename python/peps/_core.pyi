@@ -23,10 +23,10 @@ __all__: list[str] = [
     "InputError",
     "LimitError",
     "Makespan",
-    "MakespanOptions",
     "Model",
     "Network",
     "Options",
+    "Row",
     "SampleOptions",
     "Sampling",
     "Scenario",
@@ -35,13 +35,13 @@ __all__: list[str] = [
     "Study",
     "Unstable",
     "Workflow",
+    "WorkflowQuestion",
     "check",
-    "compare",
     "export",
     "in_python_terms",
     "network_from_generator",
-    "pareto_front",
     "read_text",
+    "result_titles",
     "rounded",
     "solve",
     "solve_at",
@@ -175,7 +175,7 @@ class Distribution:
 
 class Solution:
     def convergence(self) -> list[tuple[int, float, bool]]: ...
-    def results(self) -> list[tuple[str, float, float, dict[str, tuple[float, float]], bool, float | None]]: ...
+    def results(self) -> list[tuple[str, float, float, dict[str, tuple[float, float]], str, float | None]]: ...
     def summary(
         self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
     ) -> str: ...
@@ -207,49 +207,13 @@ class Generator:
     def matrix(
         self,
     ) -> tuple[
-        numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.int64], numpy.typing.NDArray[numpy.int64]
+        numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.int32], numpy.typing.NDArray[numpy.uint64]
     ]: ...
     def multiply(
         self, x: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], transposed: bool
     ) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
     def size(self) -> int: ...
-
-class Study:
-    def __init__(
-        self,
-        model: Model,
-        times: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
-        sensitivity: bool,
-        options: Options,
-        engine: str,
-        sampling: SampleOptions,
-        is_sweep: bool,
-    ) -> None: ...
-    def lines(
-        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
-    ) -> list[str]: ...
-    def solve(
-        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
-    ) -> list[Solution]: ...
-
-class Grid:
-    def __init__(self) -> None: ...
-    def add(
-        self,
-        names: collections.abc.Sequence[str],
-        values: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex | str],
-    ) -> None: ...
-    def add_points(self, path: os.PathLike | str | bytes, model: Model) -> None: ...
-    def points(self, shard: str) -> list[list[tuple[str, float | str]]]: ...
-
-class Store:
-    def __init__(self, path: os.PathLike | str | bytes, study: Study) -> None: ...
-    def add(self, lines: collections.abc.Sequence[str]) -> None: ...
-    def close(self) -> None: ...
-    def lines_of(
-        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
-    ) -> list[str] | None: ...
 
 class Workflow:
     @staticmethod
@@ -273,10 +237,10 @@ class Workflow:
     @property
     def warnings(self) -> str: ...
 
-class MakespanOptions:
+class WorkflowQuestion:
     def __init__(
         self,
-        processors: typing.SupportsFloat | typing.SupportsIndex | None,
+        workflow: Workflow,
         platform: os.PathLike | str | bytes | None,
         durations: str,
         transfers: str,
@@ -284,10 +248,11 @@ class MakespanOptions:
         deadline: typing.SupportsFloat | typing.SupportsIndex | None,
         cycle: bool,
         sampling: SampleOptions,
+        contenders: collections.abc.Sequence[tuple[str, bytes | None]],
+        against: str | None,
     ) -> None: ...
 
 class Makespan:
-    def line(self, workflow: Workflow) -> str: ...
     def names(self, workflow: Workflow) -> str: ...
     def summary(self) -> str: ...
     def table(self, workflow: Workflow) -> bytes: ...
@@ -317,40 +282,89 @@ class Scenario:
         point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
         options: SampleOptions,
     ) -> Forecast: ...
-    def line(
+
+class Row:
+    @property
+    def forecast(self) -> Forecast: ...
+    @property
+    def makespan(self) -> Makespan: ...
+
+class Study:
+    @staticmethod
+    def of_model(
+        model: Model,
+        times: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+        sensitivity: bool,
+        options: Options,
+        engine: str,
+        sampling: SampleOptions,
+        is_sweep: bool,
+    ) -> Study: ...
+    @staticmethod
+    def of_scenario(scenario: Scenario, options: SampleOptions) -> Study: ...
+    @staticmethod
+    def of_workflow(workflow: Workflow, question: WorkflowQuestion) -> Study: ...
+    def answer(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> list[Row]: ...
+    def check(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> None: ...
+    def line(self, row: Row) -> str: ...
+    def lines(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> list[str]: ...
+    def solve(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> list[Solution]: ...
+    def tables(
+        self, lines: collections.abc.Sequence[str], reserved: collections.abc.Sequence[str]
+    ) -> typing.Annotated[list[list[tuple[str, list[int | float | str | None]]]], "FixedSize(3)"]: ...
+    def times(self) -> list[float | None]: ...
+
+class Grid:
+    def __init__(self) -> None: ...
+    def add(
         self,
-        point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
-        options: SampleOptions,
-    ) -> str: ...
-    def run(
-        self,
-        point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
-        options: SampleOptions,
-    ) -> Forecast: ...
+        names: collections.abc.Sequence[str],
+        values: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex | str],
+    ) -> None: ...
+    def add_points(self, path: os.PathLike | str | bytes, study: Study) -> None: ...
+    def points(self, shard: str) -> list[list[tuple[str, float | str]]]: ...
+
+class Store:
+    def __init__(self, path: os.PathLike | str | bytes, study: Study) -> None: ...
+    def add(self, lines: collections.abc.Sequence[str]) -> None: ...
+    def close(self) -> None: ...
+    def lines_of(
+        self, point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]]
+    ) -> list[str] | None: ...
 
 def check(
     model: Model,
     point: collections.abc.Sequence[tuple[str, typing.SupportsFloat | typing.SupportsIndex | str]],
     options: Options,
 ) -> tuple[str, str]: ...
-def compare(
-    workflow: Workflow, options: MakespanOptions, contenders: collections.abc.Sequence[tuple[str, bytes | None]]
-) -> list[Makespan]: ...
 def export(network: Network, format: str, options: Options) -> str: ...
 def in_python_terms(message: str) -> str: ...
 def network_from_generator(
     values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
-    columns: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
-    first: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
+    columns: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
+    first: typing.Annotated[numpy.typing.ArrayLike, numpy.uint64],
     start: typing.SupportsInt | typing.SupportsIndex | None,
     rewards: collections.abc.Sequence[tuple[str, typing.Annotated[numpy.typing.ArrayLike, numpy.float64]]],
 ) -> Network: ...
-def pareto_front(workflow: Workflow, options: MakespanOptions, against: str) -> list[Makespan]: ...
 def read_text(path: os.PathLike | str | bytes) -> bytes: ...
+def result_titles(
+    results: collections.abc.Sequence[str],
+    has_changes: bool,
+    varied: collections.abc.Sequence[str],
+    taken: collections.abc.Set[str],
+) -> list[str]: ...
 def rounded(
     value: typing.SupportsFloat | typing.SupportsIndex,
     error: typing.SupportsFloat | typing.SupportsIndex,
-    is_proved: bool,
+    kind: str,
     change: typing.SupportsFloat | typing.SupportsIndex | None,
 ) -> tuple[str, str]: ...
 def solve(network: Network, options: Options) -> Solution: ...

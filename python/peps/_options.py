@@ -100,7 +100,10 @@ def identifier(name: str) -> str:
 
 def merged(params: Mapping[str, Each] | None, keywords: Mapping[str, Each]) -> dict[str, Each]:
     """The names in `params` are taken as they are."""
-    return {**(params or {}), **{identifier(name): value for name, value in keywords.items()}}
+    named = {identifier(name): value for name, value in keywords.items()}
+    for name in named.keys() & (params or {}).keys():
+        raise _core.InputError(f"error: '{name}' is given twice")
+    return {**(params or {}), **named}
 
 
 def is_several(value: object) -> TypeGuard[Iterable[Any]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from . import _core, plots, tables
 from ._options import path_of
@@ -51,8 +51,8 @@ class Makespan(Law):
     robustness: `lateness`, `near_mean`, `entropy` and `slack`.
     """
 
-    def __init__(self, found: _core.Makespan, workflow: _core.Workflow, deadline: float | None) -> None:
-        row = json.loads(found.line(workflow))
+    def __init__(self, found: _core.Makespan, line: str, workflow: _core.Workflow, deadline: float | None) -> None:
+        row = json.loads(line)
         super().__init__(found.solution, found.summary(), found.cdf, row["scheduler"])
         self.scheduler: str = row["scheduler"]
         self.kind: str = row["kind"]
@@ -62,6 +62,7 @@ class Makespan(Law):
         self.robustness = {name: Result._from_json(each) for name, each in row["robustness"].items()}
         self._marks.update({} if deadline is None else {"deadline": deadline})
         self._found = found
+        self._line = line
         self._workflow = workflow
 
     @property
@@ -92,8 +93,9 @@ class Makespan(Law):
 class Makespans(list[Makespan]):
     """Several schedules, on the same random durations."""
 
-    def __init__(self, found: list[Makespan], criterion: str) -> None:
+    def __init__(self, found: list[Makespan], study: _core.Study, criterion: str) -> None:
         super().__init__(found)
+        self._study = study
         self._criterion = criterion
 
     def __repr__(self) -> str:
@@ -101,13 +103,8 @@ class Makespans(list[Makespan]):
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each, with the columns `NAME` and `NAME_error` for each result."""
-        import pandas as pd
-
-        rows: list[dict[str, Any]] = [
-            {"scheduler": each.scheduler, "kind": each.kind, "planned": each.planned, **tables.result_cells(each, ())}
-            for each in self
-        ]
-        return pd.DataFrame(rows)
+        frame = tables.result_frame(self._study, [each._line for each in self], {}, labels_first=True)
+        return frame.drop(columns="processors")
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """The mean makespan against its deviation, or against the probability of success."""

@@ -270,7 +270,10 @@ class Model:
         """
         options = Options(tolerance, method, lumping, threads, memory, phases)
         job = sweeps.Job(self, times_of(time), sensitivity, options, Sampling(engine, samples, precision, seed))
-        return sweeps.run(job, job.points(points, merged(params, values), shard), executor, store, progress)
+        axes = merged(params, values)
+        return sweeps.run(
+            job, self._point, points, axes, shard=shard, executor=executor, store=store, progress=progress
+        )
 
     def check(self, *, lumping: bool = True, progress: bool | None = None) -> Findings:
         """Sizes, lumping, deadlocks, and events and states that look wrong, without solving."""
@@ -301,7 +304,7 @@ class Model:
 
 
 def _sources(properties: Properties) -> list[tuple[str, bytes]]:
-    listed = properties if is_several(properties) else [properties]
+    listed: Iterable[Any] = properties if is_several(properties) else [properties]
     return [
         ("<property>", each.encode())
         if isinstance(each, str)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core, plots, sweeps
 from ._options import Bar, Options, Sampling, Value, merged, path_of, point_of, warn
@@ -50,16 +50,29 @@ class Forecast(Law):
         return plots.plot_run(run[run["job"] <= 200] if "response" in self else run, ax)
 
 
-class Scenario:
-    """A platform, its load and a policy. See `load_scenario`."""
+class _Question(NamedTuple):
+    scenario: Scenario
+    options: Options
+    sampling: Sampling
 
-    def __init__(self, read: _core.Scenario, values: Mapping[str, Value]) -> None:
-        self._core = read
+    def study(self, bar: Bar | None = None) -> _core.Study:
+        return _core.Study.of_scenario(self.scenario._core, self.sampling.build(self.options.build(bar)))
+
+
+class Scenario:
+    """A platform, its load and a policy. It pickles. See `load_scenario`."""
+
+    def __init__(self, name: str, text: bytes, values: Mapping[str, Value]) -> None:
+        self._source = (name, text)
+        self._core = _core.Scenario(name, text)
         self._point = point_of(values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scenario, (*self._source, dict(self._point))
 
     def with_parameters(self, params: Mapping[str, Value] | None = None, **values: Value) -> Scenario:
         """A scenario with other values for its keys. `params` takes such names as "sites.2.speed"."""
-        return Scenario(self._core, {**dict(self._point), **merged(params, values)})
+        return Scenario(*self._source, {**dict(self._point), **merged(params, values)})
 
     def run(
         self,
@@ -69,20 +82,25 @@ class Scenario:
         precision: float | None = None,
         threads: int | None = None,
         progress: bool | None = None,
+        params: Mapping[str, Value] | None = None,
         **values: Value,
     ) -> Forecast:
         """Each sample is one whole run, and other keywords replace keys. An overloaded system raises Unstable."""
-        scenario = self.with_parameters(None, **values)
+        scenario = self.with_parameters(params, **values)
+        question = _Question(scenario, Options(threads=threads), Sampling("simulate", samples, precision, seed))
         with Bar(progress) as bar:
-            options = Sampling("simulate", samples, precision, seed).build(Options(threads=threads).build(bar))
-            found = self._core.run(scenario._point, options)
+            found = question.study(bar).answer(scenario._point)[0].forecast
         warn(json.loads(found.solution.warnings))
         return Forecast(found, scenario, seed)
 
     def sweep(
         self,
+        points: pd.DataFrame | str | os.PathLike[str] | None = None,
         *,
         params: Mapping[str, Value | Iterable[Value]] | None = None,
+        executor: Any = None,
+        store: str | os.PathLike[str] | None = None,
+        shard: str = "1/1",
         samples: int | None = None,
         seed: int = 1,
         precision: float | None = None,
@@ -90,20 +108,17 @@ class Scenario:
         progress: bool | None = None,
         **values: Value | Iterable[Value],
     ) -> pd.DataFrame:
-        """A row for every combination of the values. An overloaded point has the `status` "unstable"."""
-        points = sweeps.grid_of(merged(params, values)).points("1/1")
-        rows: list[dict[str, Any]] = []
-        with Bar(progress, len(points)) as bar:
-            options = Sampling("simulate", samples, precision, seed).build(Options(threads=threads).build(bar))
-            for point in points:
-                rows.append(json.loads(self._core.line(list(dict(self._point + point).items()), options)))
-                bar.finish_point()
-        return sweeps.to_frame(rows, ["status", "message"])
+        """A row for every combination of the values, as in `Model.sweep`. An overloaded point is "unstable"."""
+        question = _Question(self, Options(threads=threads), Sampling("simulate", samples, precision, seed))
+        axes = merged(params, values)
+        return sweeps.run(
+            question, self._point, points, axes, shard=shard, executor=executor, store=store, progress=progress
+        )
 
 
 def load_scenario(
     path: str | os.PathLike[str], /, *, params: Mapping[str, Value] | None = None, **values: Value
 ) -> Scenario:
     """Reads a TOML scenario. Keywords replace its keys."""
-    read = _core.Scenario(os.fsencode(path_of("path", path)).decode(errors="replace"), _core.read_text(path))
-    return Scenario(read, merged(params, values))
+    name = os.fsencode(path_of("path", path)).decode(errors="replace")
+    return Scenario(name, _core.read_text(path), merged(params, values))

@@ -19,15 +19,16 @@ if TYPE_CHECKING:
 
 
 class Result(float):
-    """A number. The true value is within `error` of it: surely if it `is_proved`, and else with 95% confidence.
+    """A number, whose `kind` says what its `error` means.
 
-    Arithmetic on it gives a plain float. Its derivatives, by parameter, are results too. With fitted phases the
-    error is NaN, and `change` is how much the value moves when they are doubled.
+    "proved": the true value is within it. "interval": so it is with 95% confidence. "estimate": it is NaN.
+    Arithmetic on it gives a plain float. Its derivatives, by parameter, are results too. With fitted phases,
+    `change` is how much the value moves when they are doubled.
     """
 
     error: float
     derivatives: dict[str, Result]
-    is_proved: bool
+    kind: str
     change: float | None
 
     def __new__(
@@ -35,21 +36,20 @@ class Result(float):
         value: float,
         error: float = 0,
         derivatives: dict[str, Result] | None = None,
-        is_proved: bool = True,
+        kind: str = "proved",
         change: float | None = None,
     ) -> Result:
         result = super().__new__(cls, value)
-        result.error, result.derivatives, result.is_proved, result.change = error, derivatives or {}, is_proved, change
+        result.error, result.derivatives, result.kind, result.change = error, derivatives or {}, kind, change
         return result
 
     @classmethod
     def _from_json(cls, row: dict[str, Any]) -> Result:
-        error = float("nan") if row["error"] is None else row["error"]
-        bounds = row.get("derivative_errors", {})
-        slopes = {
-            name: cls(slope, bounds.get(name, float("nan"))) for name, slope in row.get("derivatives", {}).items()
-        }
-        return cls(float(row["value"]), error, slopes, False, row.get("change"))
+        return cls(float(row["value"]), float("nan") if row["error"] is None else row["error"], {}, row["kind"])
+
+    @property
+    def is_proved(self) -> bool:
+        return self.kind == "proved"
 
     @property
     def value(self) -> float:
@@ -59,7 +59,7 @@ class Result(float):
         return ("{} ± {}" if self.change is None else "{} ({})").format(*self._rounded())
 
     def _rounded(self) -> tuple[str, str]:
-        return _core.rounded(self.value, self.error, self.is_proved, self.change)
+        return _core.rounded(self.value, self.error, self.kind, self.change)
 
 
 class Results(Mapping[str, Result]):
@@ -67,8 +67,8 @@ class Results(Mapping[str, Result]):
 
     def __init__(self, solved: _core.Solution) -> None:
         self._results = {
-            name: Result(value, error, {by: Result(*slope) for by, slope in slopes.items()}, is_proved, change)
-            for name, value, error, slopes, is_proved, change in solved.results()
+            name: Result(value, error, {by: Result(*slope) for by, slope in slopes.items()}, kind, change)
+            for name, value, error, slopes, kind, change in solved.results()
         }
 
     def __getitem__(self, name: str) -> Result:
@@ -261,7 +261,10 @@ class Transient(Sequence[Each]):
         """A row for each time, with the columns `NAME` and `NAME_error` for each result."""
         import pandas as pd
 
-        return pd.DataFrame([{"time": each.time, **tables.result_cells(each, {"time"})} for each in self])
+        has_changes = any(result.change is not None for result in self[0].values())
+        fields = ["value", "error", "change"] if has_changes else ["value", "error"]
+        rows = [[each.time, *(getattr(result, field) for result in each.values() for field in fields)] for each in self]
+        return pd.DataFrame(rows, columns=["time", *_core.result_titles(list(self[0]), has_changes, [], {"time"})])
 
     def plot(self, *results: str, ax: Axes | None = None) -> Axes:
         """Curves of these results, or of all, over time."""

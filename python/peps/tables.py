@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _core
@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
     from numpy.typing import NDArray
-
-    from .solution import Result
 
 
 def name_states(automaton: _core.Automaton, positions: NDArray[np.integer[Any]]) -> Any:
@@ -33,16 +31,15 @@ def state_frame(automata: Sequence[_core.Automaton], positions: NDArray[np.integ
     return pd.DataFrame({each.name: name_states(each, rows[:, i]) for i, each in enumerate(automata)})
 
 
-def result_cells(results: Mapping[str, Result], taken: Container[str]) -> dict[str, float]:
-    """A result becomes `NAME_result` if its name, or that of its error, is taken by another column."""
-    cells: dict[str, float] = {}
-    for column, result in results.items():
-        endings = ["", "_error", *([] if result.change is None else ["_change"])]
-        while any(column + ending in taken or column + ending in cells for ending in endings):
-            column += "_result"
-        cells[column] = result.value
-        cells[f"{column}_error"] = result.error
-        if result.change is not None:
-            cells[f"{column}_change"] = result.change
-        cells.update({f"d({column})/d({parameter})": slope.value for parameter, slope in result.derivatives.items()})
-    return cells
+def result_frame(
+    study: _core.Study, lines: list[str], trailing: dict[str, list[Any]], *, labels_first: bool = False
+) -> pd.DataFrame:
+    """The command line's table of some rows in JSON, and then `trailing`. A name that is taken gains a `_`."""
+    import pandas as pd
+
+    leading, labels, results = study.tables(lines, list(trailing))
+    numbers = [(name, pd.Series(cells, dtype=float)) for name, cells in results]
+    columns: dict[str, Any] = {}
+    for name, cells in [*leading, *([*labels, *numbers] if labels_first else [*numbers, *labels]), *trailing.items()]:
+        columns[f"{name}_" if name in columns else name] = cells
+    return pd.DataFrame(columns)

@@ -4,11 +4,25 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-from typing import TYPE_CHECKING, Any, overload
-
-from . import _core
-from ._options import Bar, Options, Sampling, flag, number, optional, path_of, warn, word, wrong
+from . import _core, sweeps
+from ._options import (
+    Bar,
+    Options,
+    Sampling,
+    Value,
+    flag,
+    is_several,
+    merged,
+    number,
+    optional,
+    path_of,
+    warn,
+    word,
+    wrong,
+)
 from .makespans import Makespan, Makespans
 
 if TYPE_CHECKING:
@@ -29,47 +43,65 @@ def _contender(scheduler: Scheduler) -> tuple[str, bytes | None]:
     return "given", scheduler.to_csv(index="task" not in scheduler).encode()
 
 
-def _options(
-    bar: Bar,
-    *,
-    processors: int | None = None,
-    platform: str | os.PathLike[str] | None = None,
-    durations: str = "fixed",
-    transfers: str = "fixed",
-    method: str = "monte-carlo",
-    deadline: float | None = None,
-    cycle: bool = False,
-    samples: int | None = None,
-    precision: float | None = None,
-    seed: int = 1,
-    threads: int | None = None,
-    memory: float | str | None = None,
-    **unknown: object,
-) -> _core.MakespanOptions:
-    for name in unknown:
-        raise _core.InputError(
-            f"error: there is no option '{name}'. {_core.suggestion(name, list(_options.__kwdefaults__ or ()))}"
+class _Question(NamedTuple):
+    workflow: Workflow
+    contenders: list[tuple[str, bytes | None]]
+    against: str | None = None
+    platform: str | os.PathLike[str] | None = None
+    durations: str = "fixed"
+    transfers: str = "fixed"
+    method: str = "monte-carlo"
+    deadline: float | None = None
+    cycle: bool = False
+    samples: int | None = None
+    precision: float | None = None
+    seed: int = 1
+    threads: int | None = None
+    memory: float | str | None = None
+
+    def study(self, bar: Bar | None = None) -> _core.Study:
+        options = Options(threads=self.threads, memory=self.memory).build(bar)
+        question = _core.WorkflowQuestion(
+            self.workflow._core,
+            optional(path_of, "platform", self.platform),
+            word("durations", self.durations),
+            word("transfers", self.transfers),
+            word("method", self.method),
+            optional(number, "deadline", self.deadline),
+            flag("cycle", self.cycle),
+            Sampling("sample", self.samples, self.precision, self.seed).build(options),
+            self.contenders,
+            optional(word, "against", self.against),
         )
-    sampling = Sampling("sample", samples, precision, seed).build(Options(threads=threads, memory=memory).build(bar))
-    return _core.MakespanOptions(
-        optional(number, "processors", processors),
-        optional(path_of, "platform", platform),
-        word("durations", durations),
-        word("transfers", transfers),
-        word("method", method),
-        optional(number, "deadline", deadline),
-        flag("cycle", cycle),
-        sampling,
-    )
+        return _core.Study.of_workflow(self.workflow._core, question)
+
+
+_OPTIONS: tuple[str, ...] = _Question._fields[_Question._fields.index("platform") :]
+_SWEPT_OPTIONS = ("durations", "transfers", "method", "deadline")
+
+
+def _contenders(scheduler: Any) -> list[tuple[str, bytes | None]]:
+    return [_contender(each) for each in (scheduler if isinstance(scheduler, list | tuple) else [scheduler])]
+
+
+def _read(name: str, text: bytes) -> _core.Workflow:
+    return _core.Workflow(name, text)
+
+
+def _build(tasks: list[Any], dependencies: list[Any]) -> _core.Workflow:
+    return _core.Workflow.build(tasks, dependencies)
 
 
 class Workflow:
-    """Tasks and their dependencies. See `load_workflow`."""
+    """Tasks and their dependencies. It pickles. See `load_workflow`."""
 
-    def __init__(self, read: _core.Workflow) -> None:
-        self._core = read
-        self._warnings: list[str] = json.loads(read.warnings)
-        warn(self._warnings, 4)
+    def __init__(self, read: Callable[..., _core.Workflow], *source: Any) -> None:
+        self._source = (read, *source)
+        self._core = read(*source)
+        self._warnings: list[str] = json.loads(self._core.warnings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Workflow, self._source
 
     def __len__(self) -> int:
         return self._core.size[0]
@@ -97,21 +129,70 @@ class Workflow:
             "kleindorfer-lower".
         samples, precision, seed, threads, progress: as for `Model.sample`.
         """
-        is_several = isinstance(scheduler, list | tuple)
-        contenders = [_contender(each) for each in (scheduler if is_several else [scheduler])]
-        with Bar(progress) as bar:
-            found = self._wrap(_core.compare(self._core, _options(bar, **options), contenders), options)
-        return found if is_several else found[0]
+        found = self._answer(_contenders(scheduler), None, progress, options)
+        return found if isinstance(scheduler, list | tuple) else found[0]
 
     def schedule(self, *, against: str = "robustness", progress: bool | None = None, **options: Any) -> Makespans:
         """The Pareto front of the mean makespan against its deviation, or against "reliability". See `makespan`."""
-        with Bar(progress) as bar:
-            found = _core.pareto_front(self._core, _options(bar, **options), word("against", against))
-        return self._wrap(found, options, "sd" if against == "robustness" else "success")
+        return self._answer([], word("against", against), progress, options)
 
-    def _wrap(self, found: list[_core.Makespan], options: dict[str, Any], criterion: str = "sd") -> Makespans:
-        warn((each for one in found[:1] for each in json.loads(one.solution.warnings) if each not in self._warnings), 4)
-        return Makespans([Makespan(each, self._core, options.get("deadline")) for each in found], criterion)
+    def sweep(
+        self,
+        points: pd.DataFrame | str | os.PathLike[str] | None = None,
+        *,
+        params: Mapping[str, Value | Iterable[Value]] | None = None,
+        scheduler: Any = None,
+        against: str | None = None,
+        executor: Any = None,
+        store: str | os.PathLike[str] | None = None,
+        shard: str = "1/1",
+        progress: bool | None = None,
+        **values: Any,
+    ) -> pd.DataFrame:
+        """A row for every combination of the values and every scheduler, as in `sweep(processors=range(2, 9))`.
+
+        It takes the options of `makespan`, and those of `Model.sweep` that say where the points come from and go. There
+        may be several `processors`, `bandwidth`, `latency`, `durations`, `transfers`, `deadline` and `method`. `params`
+        takes such keys of the platform as "processors.speed". With `against`, each point has the rows of `schedule`.
+        """
+        options = {
+            name: value
+            for name, value in values.items()
+            if name in _OPTIONS and not (name in _SWEPT_OPTIONS and is_several(value))
+        }
+        axes = merged(params, {name: value for name, value in values.items() if name not in options})
+        question = _Question(self, [] if scheduler is None else _contenders(scheduler), against, **options)
+        return sweeps.run(
+            question,
+            [],
+            points,
+            axes,
+            shard=shard,
+            executor=executor,
+            store=store,
+            progress=progress,
+            labels_first=True,
+        )
+
+    def _answer(
+        self,
+        contenders: list[tuple[str, bytes | None]],
+        against: str | None,
+        progress: bool | None,
+        options: dict[str, Any],
+    ) -> Makespans:
+        processors = optional(number, "processors", options.pop("processors", None))
+        for name in options.keys() - _OPTIONS:
+            hint = _core.suggestion(name, ["processors", *_OPTIONS])
+            raise _core.InputError(f"error: there is no option '{name}'. {hint}")
+        if processors is not None and options.get("platform") is not None:
+            raise _core.InputError("error: give processors or a platform, not both")
+        with Bar(progress) as bar:
+            study = _Question(self, contenders, against, **options).study(bar)
+            rows = study.answer([] if processors is None else [("processors", processors)])
+        found = [Makespan(row.makespan, study.line(row), self._core, options.get("deadline")) for row in rows]
+        warn((each for each in json.loads(rows[0].makespan.solution.warnings) if each not in self._warnings), 4)
+        return Makespans(found, study, "success" if against == "reliability" else "sd")
 
 
 def load_workflow(source: str | os.PathLike[str] | Any) -> Workflow:
@@ -120,11 +201,17 @@ def load_workflow(source: str | os.PathLike[str] | Any) -> Workflow:
     It also takes a pandas task table, or a directed NetworkX graph. Nodes have a `duration`, a `law` or both,
     or `times` on each processor. Edges may have `bytes`, and a transfer `time`.
     """
+    workflow = _workflow_of(source)
+    warn(workflow._warnings)
+    return workflow
+
+
+def _workflow_of(source: Any) -> Workflow:
     if isinstance(source, str | os.PathLike):
-        return Workflow(_core.Workflow(os.fsencode(source).decode(errors="replace"), _core.read_text(source)))
+        return Workflow(_read, os.fsencode(source).decode(errors="replace"), _core.read_text(source))
     if hasattr(source, "to_csv"):
         table = source.to_csv(index=source.index.name is not None, float_format="%.15g")
-        return Workflow(_core.Workflow("<table>.csv", table.encode()))
+        return Workflow(_read, "<table>.csv", table.encode())
     if not hasattr(source, "is_directed"):
         raise wrong("source", "a path, a DataFrame or a NetworkX graph", source)
     if not source.is_directed():
@@ -145,4 +232,4 @@ def load_workflow(source: str | os.PathLike[str] | Any) -> Workflow:
     ]
     if any("weight" in data and not {"bytes", "time"} & data.keys() for _, _, data in source.edges(data=True)):
         raise _core.InputError("error: an edge's 'weight' could be its 'bytes' or its 'time'; give it as one of those")
-    return Workflow(_core.Workflow.build(tasks, edges))
+    return Workflow(_build, tasks, edges)

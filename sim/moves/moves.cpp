@@ -2,10 +2,11 @@
 // So c servers become c moves, of which the k-th needs k customers. What is left is thinned against a proved bound.
 #include "sim/moves/moves.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <queue>
+#include <utility>
 
 #include "peps/base/combinations.hpp"
 #include "peps/model/evaluator.hpp"

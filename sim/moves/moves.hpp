@@ -2,6 +2,7 @@
 // states quick to bound, and tight: on a monotone model its two corners are real trajectories.
 #pragma once
 
+#include <algorithm>
 #include <climits>
 #include <optional>
 #include <vector>

@@ -1,5 +1,5 @@
 // From an event's arcs to its outcomes: one for each choice of a piece of every participant.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,9 @@
 #include "sim/moves/random_map.hpp"
 
+#include <utility>
+
+#include "peps/base/intern.hpp"
+
 namespace peps {
 
 RandomMaps::RandomMaps(Network network, std::uint64_t seed, const Resources& resources)

@@ -2,6 +2,8 @@
 // move, drawn in proportion to its rate; in discrete time it is a slot.
 #pragma once
 
+#include <cstdint>
+
 #include "sim/moves/slots.hpp"
 
 namespace peps {

@@ -1,6 +1,8 @@
 // A slot of a discrete network as a random map, on boxes of states. It takes one uniform number for each event.
 #pragma once
 
+#include <cstdint>
+
 #include "sim/moves/box.hpp"
 #include "sim/random/random.hpp"
 

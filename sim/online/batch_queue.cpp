@@ -1,10 +1,11 @@
 // A cluster's queue of rigid jobs. Best-effort jobs fill what is idle, unseen by the queue, and the youngest are killed
 // when it needs their processors.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cfloat>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "input/source.hpp"
 #include "sim/online/backfilling.hpp"
@@ -19,8 +20,8 @@ struct Centre {
   int processors = 0;
   std::size_t backfilling = 0;
   int most_waiting = INT_MAX;  // Beyond it, and a tenth of all that have come, the system is taken as overloaded.
-  std::vector<RigidJob> best_statistics = {};  // From a trace. One that is killed waits to run again.
-  std::optional<Law> filler = {};              // Or else an endless supply, for one processor each.
+  std::vector<RigidJob> best_effort = {};  // From a trace. One that is killed waits to run again.
+  std::optional<Law> filler = {};          // Or else an endless supply, for one processor each.
 };
 
 class Cluster {
@@ -39,7 +40,7 @@ class Cluster {
 
   void play() {
     loop_.plan(jobs_[0].submitted, arrival, 0);
-    if (!centre_.best_statistics.empty()) loop_.plan(centre_.best_statistics[0].submitted, spare_arrival, 0);
+    if (!centre_.best_effort.empty()) loop_.plan(centre_.best_effort[0].submitted, spare_arrival, 0);
     while (left_ > 0) {
       bool is_news = false;
       do is_news = take(loop_.next()) || is_news;
@@ -51,7 +52,7 @@ class Cluster {
     for (const auto& [job, start] : running_) note_busy(job, start);
     const double length =
         loop_.now() -
-        std::min(jobs_[0].submitted, centre_.best_statistics.empty() ? infinity : centre_.best_statistics[0].submitted);
+        std::min(jobs_[0].submitted, centre_.best_effort.empty() ? infinity : centre_.best_effort[0].submitted);
     const double capacity = std::max(length * centre_.processors, DBL_MIN);
     loop_.record.figures = {waits_ / (last_ - first_), slowdowns_ / (last_ - first_), busy_ / capacity,
                             useful_ / capacity, lost_ / capacity};
@@ -70,7 +71,7 @@ class Cluster {
   // Whether the queue has to know.
   bool take(const EventLoop::Event& event) {
     const int job = event.subject;
-    if (event.kind() == arrival) {
+    if (event.kind == arrival) {
       queue_->submit(job, loop_.now());
       if (++waiting_ > std::max(centre_.most_waiting, job / 10)) {
         throw Unstable(
@@ -79,18 +80,18 @@ class Cluster {
             "lower the rate");
       }
       if (job + 1 < std::ssize(jobs_)) loop_.plan(jobs_[job + 1].submitted, arrival, job + 1);
-    } else if (event.kind() == ending) {
+    } else if (event.kind == ending) {
       queue_->end(job, loop_.now());
       note_busy(job, running_.extract(job).mapped());
       left_ -= job >= first_ && job < last_ ? 1 : 0;
-    } else if (event.kind() == spare_arrival) {
+    } else if (event.kind == spare_arrival) {
       spare_waiting_.push_back(job);
-      if (job + 1 < std::ssize(centre_.best_statistics))
-        loop_.plan(centre_.best_statistics[job + 1].submitted, spare_arrival, job + 1);
-    } else if (event.kind() == spare_ending && spare_.contains(job)) {
+      if (job + 1 < std::ssize(centre_.best_effort))
+        loop_.plan(centre_.best_effort[job + 1].submitted, spare_arrival, job + 1);
+    } else if (event.kind == spare_ending && spare_.contains(job)) {
       useful_ += stop(spare_.extract(job).mapped());
     }
-    return event.kind() != spare_arrival && event.kind() != spare_ending;
+    return event.kind != spare_arrival && event.kind != spare_ending;
   }
 
   void note_busy(int job, double start) {
@@ -140,10 +141,9 @@ class Cluster {
       if (spare_started_ == INT_MAX)
         throw LimitError("the best-effort jobs are too short beside the others to be simulated");
     };
-    for (; !spare_waiting_.empty() && centre_.best_statistics[spare_waiting_[0]].size <= idle_;
-         spare_waiting_.pop_front())
-      start(spare_waiting_[0], centre_.best_statistics[spare_waiting_[0]].size,
-            centre_.best_statistics[spare_waiting_[0]].runtime);
+    for (; !spare_waiting_.empty() && centre_.best_effort[spare_waiting_[0]].size <= idle_; spare_waiting_.pop_front())
+      start(spare_waiting_[0], centre_.best_effort[spare_waiting_[0]].size,
+            centre_.best_effort[spare_waiting_[0]].runtime);
     while (centre_.filler && idle_ > 0) start(-1, 1, centre_.filler->mean * fillers_.next());
   }
 
@@ -180,9 +180,9 @@ void add_replay(const Settings& settings, const Resources& resources, std::optio
                resources);
   centre.processors = log.processors;
   const auto is_spare = [&](const RigidJob& job) { return job.queue == spare_queue; };
-  std::ranges::copy_if(log.jobs, std::back_inserter(centre.best_statistics), is_spare);
+  std::ranges::copy_if(log.jobs, std::back_inserter(centre.best_effort), is_spare);
   std::erase_if(log.jobs, is_spare);
-  if (log.jobs.empty() || (spare_queue && centre.best_statistics.empty()))
+  if (log.jobs.empty() || (spare_queue && centre.best_effort.empty()))
     settings.refuse("best_effort", "must name the queue of some jobs of the trace, and not of all");
   policy.load = Policy::Load::replay;
   policy.is_random = centre.filler && !centre.filler->is_fixed();

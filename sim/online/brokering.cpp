@@ -1,6 +1,6 @@
 // A broker sends each job to a site at random, in proportion to the site's total speed. An attempt that fails is
 // noticed when it ends, and is tried again with fresh work, at the same site or through the broker.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/online/policy.hpp"
 
@@ -45,7 +45,7 @@ class Broker {
     loop_.plan(arrivals.gap.mean * gaps_.next(), arrival, 0);
     while (loop_.record.main.count < arrivals.measured) {
       const EventLoop::Event event = loop_.next();
-      if (event.kind() == ending) {
+      if (event.kind == ending) {
         end(event.subject);
         continue;
       }

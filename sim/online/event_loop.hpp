@@ -2,11 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <deque>
 
+#include "peps/base/intern.hpp"
 #include "sim/online/scenario.hpp"
 #include "sim/random/variates.hpp"
 #include "sim/statistics/pooling.hpp"
+#include "sim/statistics/pulse.hpp"
+#include "sim/workflow/agenda.hpp"
 
 namespace peps {
 
@@ -15,13 +19,8 @@ class EventLoop {
  public:
   struct Event {
     double time;
-    std::uint64_t order;  ///< Its kind, and then when it was planned: of events at one time, the least goes first.
+    int kind;  ///< Of events at one time, the least kind goes first, and then the one that was planned first.
     int subject;
-
-    [[nodiscard]] int kind() const { return static_cast<int>(order >> kind_shift); }
-    bool operator>(const Event& other) const {
-      return time > other.time || (time == other.time && order > other.order);
-    }
   };
 
   /// What it leaves behind.
@@ -42,25 +41,21 @@ class EventLoop {
         choices_({seed, Purpose::choice}, number) {}
 
   [[nodiscard]] std::uint64_t number() const { return number_; }
-  [[nodiscard]] double now() const { return now_; }
+  [[nodiscard]] double now() const { return agenda_.now(); }
 
   void plan(double time, int kind, int subject) {
-    agenda_.push_back({time, static_cast<std::uint64_t>(kind) << kind_shift | planned_++, subject});
-    std::push_heap(agenda_.begin(), agenda_.end(), std::greater());
+    agenda_.plan({time, static_cast<std::uint64_t>(kind) << kind_shift | planned_++, subject});
   }
 
-  [[nodiscard]] bool is_idle() const { return agenda_.empty(); }
+  [[nodiscard]] bool is_idle() const { return agenda_.is_idle(); }
   /// Whether another event is planned for this instant.
-  [[nodiscard]] bool is_due() const { return !agenda_.empty() && agenda_[0].time == now_; }
+  [[nodiscard]] bool is_due() const { return agenda_.is_due(); }
 
   /// Moves the clock to the next event, and takes it off the agenda.
   Event next() {
     spend(1);
-    std::pop_heap(agenda_.begin(), agenda_.end(), std::greater());
-    const Event event = agenda_.back();
-    agenda_.pop_back();
-    now_ = event.time;
-    return event;
+    const auto [time, order, subject] = agenda_.next();
+    return {time, static_cast<int>(order >> kind_shift), subject};
   }
 
   /// Counts work that is worth this many events, so that a slow run can still be stopped.
@@ -108,10 +103,10 @@ class EventLoop {
   const Pulse& pulse_;
   bool traces_;
   double most_kept_;
-  double now_ = 0;
+
   std::uint64_t planned_ = 0;
   std::uint64_t spent_ = 0;
-  std::vector<Event> agenda_;
+  Agenda agenda_;
   Stream choices_;
   std::deque<Variates> variates_;
 };

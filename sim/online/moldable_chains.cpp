@@ -1,16 +1,19 @@
 // Independent chains of moldable tasks, as in a climate ensemble (Caniou, Caron, Charrier and Desprez). Each cluster is
 // cut into groups once, and a free group takes the next task of the least advanced chain that is not running.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "sim/online/policy.hpp"
+#include "sim/statistics/pulse.hpp"
 
 namespace peps {
 namespace {
 
-struct Cluster {
+struct ChainCluster {
   int processors;
   int smallest;
   std::vector<double> times;  // Of a task, on a group of each size from the smallest.
@@ -53,7 +56,7 @@ struct Ensemble {
 // Post-processing takes one processor: those that no group has, and the rest once all main tasks are done.
 class Run {
  public:
-  Run(const Ensemble& ensemble, const Cluster& cluster, EventLoop& loop, Variates& variates)
+  Run(const Ensemble& ensemble, const ChainCluster& cluster, EventLoop& loop, Variates& variates)
       : ensemble_(ensemble),
         cluster_(cluster),
         loop_(loop),
@@ -83,7 +86,7 @@ class Run {
   enum Kind : std::uint8_t { main, post };
 
   void take(const EventLoop::Event& event) {
-    if (event.kind() == post) {
+    if (event.kind == post) {
       spare_.push_back(event.subject);
       return;
     }
@@ -114,7 +117,7 @@ class Run {
   }
 
   const Ensemble& ensemble_;
-  const Cluster& cluster_;
+  const ChainCluster& cluster_;
   EventLoop& loop_;
   Variates& variates_;
   std::vector<int> done_;      // By chain.
@@ -130,9 +133,10 @@ class Run {
 
 // Each chain in turn goes to the cluster that would then end soonest, on mean durations. While many are left they go in
 // lots, which comes to the same as long as more chains never end sooner.
-void spread_greedily(int chains, const Ensemble& ensemble, std::vector<Cluster>& clusters, const Resources& resources) {
+void spread_greedily(int chains, const Ensemble& ensemble, std::vector<ChainCluster>& clusters,
+                     const Resources& resources) {
   const Pulse pulse(resources, "planning");
-  const auto with_more = [&](Cluster cluster, int more) {
+  const auto with_more = [&](ChainCluster cluster, int more) {
     pulse.beat();
     cluster.cut(cluster.chains + more);
     EventLoop loop(0, 0, pulse, false, 0);
@@ -142,7 +146,7 @@ void spread_greedily(int chains, const Ensemble& ensemble, std::vector<Cluster>&
     const auto count = static_cast<int>(clusters.size());
     const int lot = std::max(1, chains / (4 * count));
     std::vector<double> next;
-    for (const Cluster& cluster : clusters) next.push_back(with_more(cluster, lot));
+    for (const ChainCluster& cluster : clusters) next.push_back(with_more(cluster, lot));
     for (const int left = lot > 1 ? chains / 2 : 0; chains > left; chains -= lot) {
       const std::size_t best = std::ranges::min_element(next) - next.begin();
       clusters[best].chains += lot;
@@ -158,7 +162,7 @@ Policy moldable_chains(const Settings& settings, const SampleOptions& options) {
   const int chains = settings.count("chains", 1, 10'000);
   const Ensemble ensemble{settings.count("length", 1, 10'000'000), settings.number("post", Settings::not_negative, 0),
                           settings.law("durations", Law()).shape};
-  std::vector<Cluster> clusters;
+  std::vector<ChainCluster> clusters;
   for (int first = 0; const Settings& given : settings.tables("clusters")) {
     given.allow({"name", "processors", "smallest", "times"});
     const int processors = given.count("processors", 1, Platform::most_processors - first);
@@ -173,7 +177,7 @@ Policy moldable_chains(const Settings& settings, const SampleOptions& options) {
     for (int chain = 0; chain < chains; ++chain) ++clusters[chain % clusters.size()].chains;
   }
   Policy policy{Policy::Load::batch, ensemble.durations.base != Shape::Base::none, {}};
-  for (int first = 0; Cluster & cluster : clusters) {
+  for (int first = 0; ChainCluster & cluster : clusters) {
     cluster.cut(cluster.chains);
     cluster.first_chain = std::exchange(first, first + cluster.chains);
     policy.plan.push_back(fmt::format("cluster {}: {} chains, on groups of [{}]", policy.plan.size() + 1,
@@ -182,7 +186,7 @@ Policy moldable_chains(const Settings& settings, const SampleOptions& options) {
   policy.play = [=](EventLoop& loop) {
     Variates& variates = loop.variates(ensemble.durations);
     double makespan = 0;
-    for (const Cluster& cluster : clusters)
+    for (const ChainCluster& cluster : clusters)
       makespan = std::max(makespan, Run(ensemble, cluster, loop, variates).play());
     loop.finish(makespan);
   };

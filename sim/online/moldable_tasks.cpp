@@ -1,11 +1,13 @@
 // Independent moldable tasks, by the dual approximation of Mounie, Rapine and Trystram. For a guess d it finds a
 // schedule of length 3d/2, or proves that none has length d.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <queue>
+#include <utility>
 
 #include "sim/online/policy.hpp"
+#include "sim/statistics/pulse.hpp"
 
 namespace peps {
 namespace {

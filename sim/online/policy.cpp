@@ -1,6 +1,6 @@
 #include "sim/online/policy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace peps {
 

@@ -1,6 +1,8 @@
 // A way of scheduling, read from a scenario.
 #pragma once
 
+#include <cstdint>
+
 #include "input/settings.hpp"
 #include "sim/online/event_loop.hpp"
 #include "sim/workflow/platform.hpp"

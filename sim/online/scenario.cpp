@@ -1,9 +1,11 @@
 #include "sim/online/scenario.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "peps/base/stopwatch.hpp"
 #include "sim/online/policy.hpp"
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/values.hpp"
 #include "sim/traces/paje.hpp"
 
@@ -110,11 +112,9 @@ class ScenarioRuns {
       Result& result = results.emplace_back(values.quantile(name, level));
       if (!policy_.is_random) continue;
       const std::vector<double> influences = pseudo_values(runs, level);
-      result.error = std::isnan(influences[0])
-                         ? undefined
-                         : Values(influences, std::ranges::count(influences, influences[0]) == std::ssize(influences))
-                               .mean("")
-                               .error;
+      const bool is_constant = std::ranges::count(influences, influences[0]) == std::ssize(influences);
+      result = Result::unproved(name, result.value,
+                                std::isnan(influences[0]) ? undefined : Values(influences, is_constant).mean("").error);
     }
     return results;
   }
@@ -126,13 +126,17 @@ class ScenarioRuns {
   std::vector<EventLoop::Record> records_;
 };
 
+std::size_t policy_of(const Settings& settings) {
+  if (!settings.has("policy"))
+    settings.refuse("policy", "is missing", fmt::format("choose from {}", fmt::join(policy_names, ", ")));
+  return settings.choice("policy", policy_names);
+}
+
 template <class Play>
 Forecast played(const Source& scenario, const Parameters& parameters, const SampleOptions& options, const Play& play) {
   options.validate();
   const Settings settings(scenario, parameters);
-  if (!settings.has("policy"))
-    settings.refuse("policy", "is missing", fmt::format("choose from {}", fmt::join(policy_names, ", ")));
-  const std::size_t chosen = settings.choice("policy", policy_names);
+  const std::size_t chosen = policy_of(settings);
   Forecast found{policy_names[chosen], {.states = undefined}};
   options.resources.run([&] {
     const Stopwatch stopwatch(found.solution.statistics.seconds);
@@ -148,6 +152,39 @@ Forecast played(const Source& scenario, const Parameters& parameters, const Samp
 
 Forecast forecast(const Source& scenario, const Parameters& parameters, const SampleOptions& options) {
   return played(scenario, parameters, options, &ScenarioRuns::play_all);
+}
+
+std::vector<std::string> result_names(const Source& scenario, const Parameters& parameters,
+                                      const SampleOptions& options) {
+  const Settings settings(scenario, parameters);
+  const Policy policy = readers[policy_of(settings)](settings, options);
+  std::vector<std::string> names{"response"};
+  if (policy.load == Policy::Load::batch) names = {"makespan", "sd"};
+  for (const auto& [name, level] : percentiles) names.emplace_back(name);
+  names.insert(names.end(), policy.figures.begin(), policy.figures.end());
+  return names;
+}
+
+std::vector<std::string> scenario_keys(const Source& scenario, const Parameters& parameters,
+                                       const SampleOptions& options) {
+  const Settings settings(scenario, parameters);
+  const std::size_t policy = policy_of(settings);
+  try {
+    readers[policy](settings, options);
+  } catch (
+      const InputError&) {  // NOLINT(bugprone-empty-catch): the points may have a key that is missing or wrong here.
+  } catch (const LimitError&) {  // NOLINT(bugprone-empty-catch)
+  }
+  return settings.allowed();
+}
+
+std::vector<std::string> scenario_files(const Source& scenario) {
+  const Settings settings(scenario);
+  std::vector<std::string> files;
+  for (const std::string_view key : scenario_file_keys) {
+    if (settings.has_file(key)) files.push_back(settings.path(key));
+  }
+  return files;
 }
 
 Forecast first_run(const Source& scenario, const Parameters& parameters, const SampleOptions& options) {

@@ -1,10 +1,12 @@
 // Schedulers that decide as they run, on a cluster or a grid.
 #pragma once
 
+#include <array>
+
 #include "input/parameters.hpp"
+#include "peps/results/solution.hpp"
 #include "sim/statistics/sampling.hpp"
 #include "sim/traces/task_execution.hpp"
-#include "solvers/solve.hpp"
 
 namespace peps {
 
@@ -25,6 +27,20 @@ struct Forecast {
 /// Of a scenario in TOML, whose keys the parameters replace. Each sample is one whole run. Throws `InputError`, and
 /// `LimitError` or `Unstable`.
 Forecast forecast(const Source& scenario, const Parameters& parameters = {}, const SampleOptions& options = {});
+
+/// Of the results that `forecast` would give. It throws as that does, but runs nothing.
+std::vector<std::string> result_names(const Source& scenario, const Parameters& parameters,
+                                      const SampleOptions& options);
+
+/// The keys that its policy takes, as parameters name them.
+std::vector<std::string> scenario_keys(const Source& scenario, const Parameters& parameters,
+                                       const SampleOptions& options);
+
+/// The keys whose values are files. A policy that reads another must add it.
+constexpr std::array<std::string_view, 2> scenario_file_keys{"workflow", "trace"};
+
+/// The files that it reads.
+std::vector<std::string> scenario_files(const Source& scenario);
 
 /// Only the `run` that it would keep.
 Forecast first_run(const Source& scenario, const Parameters& parameters = {}, const SampleOptions& options = {});

@@ -1,6 +1,6 @@
 #include "sim/online/swf.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
 #include <map>
@@ -9,6 +9,7 @@
 #include "input/lines.hpp"
 #include "input/parameters.hpp"
 #include "input/source.hpp"
+#include "peps/base/watchdog.hpp"
 #include "sim/workflow/platform.hpp"
 
 namespace peps {

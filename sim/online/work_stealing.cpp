@@ -1,9 +1,11 @@
 // An idle processor asks a victim for work. The request and the answer each take the latency, and a victim that is
 // sending answers others with nothing.
 #include <numeric>
+#include <utility>
 
 #include "sim/online/policy.hpp"
 #include "sim/workflow/makespan/runner.hpp"
+#include "sim/workflow/task_graph_run.hpp"
 
 namespace peps {
 namespace {
@@ -40,9 +42,9 @@ class Thieves {
     while (!work_.is_done()) {
       const EventLoop::Event event = loop_.next();
       Hand& hand = hands_[event.subject];
-      if (event.kind() == request) {
+      if (event.kind == request) {
         serve(event.subject);
-      } else if (event.kind() == answer) {
+      } else if (event.kind == answer) {
         resume(event.subject);
       } else if (hand.finish == event.time) {
         hand.finish = infinity;
@@ -183,20 +185,11 @@ class Divisible {
 class Tasks {
  public:
   Tasks(const SchedulingProblem& problem, EventLoop& loop, const DrawPlan& plan, std::span<const SampleRow> rows)
-      : problem_(problem),
-        loop_(loop),
-        plan_(plan),
-        rows_(rows),
-        ready_(problem.processors()),
-        held_(problem.processors(), -1),
-        executions_(problem.tasks()),
-        left_(problem.tasks()) {
-    for (int task = 0; task < problem.tasks(); ++task) {
-      if (waiting_.emplace_back(problem.parents(task).size()) == 0) release(task, 0);
-    }
+      : run_(problem, plan), loop_(loop), ready_(problem.processors()), held_(problem.processors(), -1) {
+    run_.begin(rows, 0, [&](int task) { release(task, 0); });
   }
 
-  [[nodiscard]] bool is_done() const { return left_ == 0; }
+  [[nodiscard]] bool is_done() const { return run_.is_done(); }
   [[nodiscard]] bool has_spare() const { return spare_ > 0; }
 
   std::optional<double> start(int processor) {
@@ -207,22 +200,13 @@ class Tasks {
       ready_[processor].pop_back();
       --spare_;
     }
-    double time = loop_.now();
-    for (const Dependency& input : problem_.parents(task)) {
-      const TaskExecution& parent = executions_[input.parent];
-      if (parent.processor != processor) time = std::max(time, parent.finish + problem_.transfer(input));
-    }
-    executions_[task] = {task, processor, time, time + problem_.time(task, processor) * rows_[plan_.row_of(task)][0]};
-    return executions_[task].finish;
+    return run_.start(task, processor, loop_.now());
   }
 
   void finish(int processor) {
-    const TaskExecution& execution = executions_[std::exchange(held_[processor], -1)];
+    const TaskExecution& execution = run_.execution(std::exchange(held_[processor], -1));
     loop_.trace(execution.task, processor, execution.start, execution.finish);
-    --left_;
-    for (const Dependency& next : problem_.children(execution.task)) {
-      if (--waiting_[next.child] == 0) release(next.child, processor);
-    }
+    run_.finish(execution.task, [&](int child) { release(child, processor); });
   }
 
   bool steal(int victim, int thief, double /*way*/, double& /*finish*/) {
@@ -239,15 +223,11 @@ class Tasks {
     ++spare_;
   }
 
-  const SchedulingProblem& problem_;
+  TaskGraphRun run_;
   EventLoop& loop_;
-  const DrawPlan& plan_;
-  std::span<const SampleRow> rows_;
   std::vector<std::deque<int>> ready_;
   std::vector<int> held_;  // What each runs, or is being sent.
-  std::vector<TaskExecution> executions_;
-  std::vector<std::size_t> waiting_;
-  int left_;
+
   int spare_ = 0;
 };
 
@@ -282,8 +262,7 @@ Policy work_stealing(const Settings& settings, const SampleOptions& options) {
                      victims == Victims::hierarchical ? std::nullopt : std::optional(Platform::most_processors)),
       settings.number("remote_latency", Settings::positive, latency),
       settings.number("local_share", Settings::probability, 0.9)};
-  if (std::ranges::any_of(pool.platform.processors,
-                          [](const Platform::Processor& each) { return each.failure_rate > 0; }))
+  if (pool.platform.can_fail())
     settings.refuse("processors", "cannot fail under work stealing", "leave out failure_rate");
   const bool has_choices = victims != Victims::round_robin && pool.size() > 2;
   if (!is_graph) {

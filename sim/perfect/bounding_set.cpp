@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "peps/base/intern.hpp"
+
 namespace peps {
 namespace {
 

@@ -2,6 +2,8 @@
 // so how the boxes are split and merged decides only how soon they close.
 #pragma once
 
+#include <cstdint>
+
 #include "sim/moves/random_map.hpp"
 #include "sim/perfect/state_invariants.hpp"
 

@@ -1,5 +1,7 @@
 #include "sim/perfect/lanes.hpp"
 
+#include "sim/statistics/pulse.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/perfect/lanes.cpp"
 #include <hwy/foreach_target.h>
@@ -68,7 +70,11 @@ class LaneBoxes {
   HWY_INLINE void apply(const Move& move, Int index, const Row& picks, std::index_sequence<I...> /*parts*/) {
     const std::tuple rules{PartRule<Int>(move.parts[I])...};
     const std::tuple ranges{&ranges_[move.parts[I].automaton]...};
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#else
 #pragma GCC ivdep
+#endif
     for (std::size_t lane = 0; lane < sample_lanes; ++lane) {
       const Int stays = ((picks[lane] ^ index) | ... |
                          get<I>(rules).must_fail(get<I>(ranges)->low[lane], get<I>(ranges)->high[lane]));

@@ -2,7 +2,10 @@
 // it, so this pays while the moves are few.
 #pragma once
 
+#include <cstdint>
+
 #include "sim/moves/random_map.hpp"
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/sampling.hpp"
 
 namespace peps {

@@ -1,8 +1,10 @@
 #include "sim/perfect/pilot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
+
+#include "sim/statistics/pulse.hpp"
 
 namespace peps {
 namespace {

@@ -1,7 +1,10 @@
 // Trial runs, on random numbers of their own, that choose the bounding set and how far back samples start.
 #pragma once
 
+#include <cstdint>
+
 #include "sim/perfect/bounding_set.hpp"
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/sampling.hpp"
 
 namespace peps {

@@ -1,9 +1,10 @@
 #include "sim/perfect/state_invariants.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/pending/disjoint_sets.hpp>
 #include <map>
+#include <utility>
 
 #include "sim/moves/start.hpp"
 

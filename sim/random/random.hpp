@@ -1,4 +1,4 @@
-// Random numbers that are a pure function of the seed, the sample and the step: Threefry, from Random123.
+// Random numbers that are a pure function of the seed, the sample and the step, by Threefry.
 #pragma once
 
 #include <array>

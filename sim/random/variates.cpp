@@ -1,6 +1,7 @@
 #include "sim/random/variates.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <utility>
 
@@ -24,7 +25,7 @@ constexpr std::size_t lanes = hn::MaxLanes(tag);
 using Vec = hn::Vec<decltype(tag)>;
 using Batch = std::array<float, batch + 16>;
 
-HWY_INLINE Vec all(double value) { return hn::StateSet(tag, static_cast<float>(value)); }
+HWY_INLINE Vec all(double value) { return hn::Set(tag, static_cast<float>(value)); }
 HWY_INLINE Vec load(const float* from) { return hn::LoadU(tag, from); }
 
 struct Source {

@@ -2,6 +2,7 @@
 // about one in 4e9.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "peps/model/law.hpp"

@@ -1,7 +1,9 @@
 // 95% confidence intervals.
 #pragma once
 
-#include "solvers/solve.hpp"
+#include <cstdint>
+
+#include "peps/results/solution.hpp"
 
 namespace peps {
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "sim/statistics/confidence.hpp"
+#include "sim/statistics/moments.hpp"
 
 namespace peps {
 namespace {
@@ -15,7 +16,7 @@ std::vector<double> of_percentile(std::span<const Observations> trajectories, do
   const auto count = static_cast<double>(all.size());
   const auto percentile = [&](double share) {
     if (all.empty()) return undefined;
-    const auto place = all.begin() + static_cast<std::ptrdiff_t>(std::clamp(std::ceil(share * count), 1.0, count) - 1);
+    const auto place = all.begin() + static_cast<std::ptrdiff_t>(percentile_index(share * count, count));
     std::ranges::nth_element(all, place);
     return *place;
   };

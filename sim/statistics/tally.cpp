@@ -1,10 +1,11 @@
 #include "sim/statistics/tally.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/task_arena.h>
 
 #include "peps/model/evaluator.hpp"
 #include "peps/results/undefined_results.hpp"
+#include "sim/statistics/pulse.hpp"
 
 namespace peps {
 
@@ -34,11 +35,8 @@ void Tally::add(std::span<const double> row) {
   double* const sums = sums_.data() + count_ % groups * columns_.size();
   for (std::size_t i = 0; i < row.size(); ++i) {
     Column& column = columns_[i];
-    if (count_ == 0 && std::isfinite(row[i])) column.origin = row[i];
-    const double difference = row[i] - column.origin;
-    sums[i] += difference;
-    column.squares += difference * difference;
-    column.cubes += difference * difference * difference;
+    column.moments.add(row[i]);
+    sums[i] += row[i] - column.moments.origin;
     column.greatest = std::max(column.greatest, row[i]);
   }
   ++count_;
@@ -53,13 +51,10 @@ double Tally::sum(std::size_t column) const {
 // The third central moment over the second, which is 1 - 2p for a coin. With no variation, the furthest that an unseen
 // value could be.
 double Tally::lopsidedness(std::size_t column) const {
-  const Column& held = columns_[column];
-  const auto count = static_cast<double>(count_);
-  const double mean = sum(column) / count;
-  if (!std::isfinite(mean)) return 0;
-  const double variance = held.squares / count - mean * mean;
-  if (variance > 0) return (held.cubes / count - 3 * mean * variance - mean * mean * mean) / variance;
-  const Interval range = held.range;
+  const Moments& held = columns_[column].moments;
+  if (!std::isfinite(held.mean())) return 0;
+  if (held.second() > 0) return held.third() / held.second();
+  const Interval range = columns_[column].range;
   if (!range.is_finite()) return std::abs(held.origin);
   return range.high - held.origin >= held.origin - range.low ? range.high - held.origin : range.low - held.origin;
 }
@@ -71,10 +66,10 @@ Result Tally::estimate(std::span<const std::size_t> columns, const Formula& form
   std::vector<double> means;
   for (const std::size_t column : columns) {
     totals.push_back(sum(column));
-    means.push_back(columns_[column].origin + totals.back() / count);
+    means.push_back(columns_[column].moments.origin + totals.back() / count);
   }
   const double value = formula(means);
-  if (!std::isfinite(value)) return {.value = value, .is_proved = false};
+  if (!std::isfinite(value)) return Result::unproved({}, value, 0);
 
   const std::uint64_t used = std::min<std::uint64_t>(count_, groups);
   std::vector<double> near = means;
@@ -84,7 +79,8 @@ Result Tally::estimate(std::span<const std::size_t> columns, const Formula& form
     const double others = count - static_cast<double>(members);
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (std::isfinite(means[i]))
-        near[i] = columns_[columns[i]].origin + (totals[i] - sums_[group * columns_.size() + columns[i]]) / others;
+        near[i] =
+            columns_[columns[i]].moments.origin + (totals[i] - sums_[group * columns_.size() + columns[i]]) / others;
     }
     squares += std::pow(formula(near) - value, 2) * others / count;
   }
@@ -97,7 +93,7 @@ Result Tally::estimate(std::span<const std::size_t> columns, const Formula& form
     near[i] = means[i];
   }
   const double error = half_width(std::sqrt(squares), used, shift);
-  return {.value = value, .error = std::isnan(error) ? infinity : error, .is_proved = false};
+  return Result::unproved({}, value, std::isnan(error) ? infinity : error);
 }
 
 Result Tally::estimate(std::size_t column) const {
@@ -118,7 +114,7 @@ std::vector<Result> Tally::estimate(const Network& network, std::span<const std:
     result.name = query.name;
     const bool is_endless = std::ranges::any_of(columns, [&](std::size_t column) { return std::isinf(sum(column)); });
     if (std::isinf(result.error) || (!std::isfinite(result.value) && !is_endless))
-      result.value = result.error = undefined;
+      result = Result::unproved(query.name, undefined, undefined);
   }
   return results;
 }

@@ -1,10 +1,13 @@
 // Independent samples of several quantities, and 95% intervals for formulas of their means.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "sim/statistics/confidence.hpp"
+#include "sim/statistics/moments.hpp"
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/sampling.hpp"
 
 namespace peps {
@@ -41,12 +44,9 @@ class Tally {
  private:
   static constexpr std::size_t groups = 256;
 
-  // Sums are of the differences from the first sample.
   struct Column {
     Interval range;
-    double origin = 0;
-    double squares = 0;
-    double cubes = 0;
+    Moments moments = {};
     double greatest = -infinity;
   };
 
@@ -54,7 +54,8 @@ class Tally {
   [[nodiscard]] double lopsidedness(std::size_t column) const;
 
   std::vector<Column> columns_;
-  std::vector<double> sums_;  // By group, which is the sample's number modulo `groups`, then by column.
+  std::vector<double> sums_;  // Of differences from the moments' origin. By group, which is the sample's number modulo
+                              // `groups`, then by column.
   std::uint64_t count_ = 0;
 };
 

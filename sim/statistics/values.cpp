@@ -44,12 +44,9 @@ Values::Values(std::span<const double> values, bool is_constant)
   });
   std::tie(least_, most_) = std::pair(extremes.least, extremes.most);
   bins_per_unit_ = most_ - least_ > 1e-300 ? bins / (most_ - least_) : 0;
-  mean_ = least_ + add_up<1>(values, [least = least_](double x) { return std::array{x - least}; })[0] / count_;
-  moments_ = add_up<3>(values, [mean = mean_](double x) {
-    const double square = (x - mean) * (x - mean);
-    return std::array{square, square * (x - mean), square * square};
-  });
-  for (double& moment : moments_) moment /= count_;
+  const double mean =
+      least_ + add_up<1>(values, [least = least_](double x) { return std::array{x - least}; })[0] / count_;
+  moments_ = {mean, count_, add_up<4>(values, [mean](double x) { return Moments::powers(x - mean); })};
   std::vector<std::array<std::uint32_t, bins>> counts(values.size() / batch_size + 1);
   for_each_chunk(values.size(), [&](Chunk chunk) {
     for (std::size_t i = chunk.first; i < chunk.last; ++i) ++counts[chunk.first / batch_size][bin_of(values[i])];
@@ -64,14 +61,14 @@ std::size_t Values::bin_of(double value) const {
 }
 
 Result Values::estimate(std::string name, double value, double error) const {
-  return {.name = std::move(name), .value = value, .error = is_constant_ ? 0 : error, .is_proved = false};
+  return Result::unproved(std::move(name), value, is_constant_ ? 0 : error);
 }
 
 Result Values::mean(std::string name) const {
-  const double lopsidedness = moments_[0] > 0 ? moments_[1] / moments_[0] : mean_;
+  const double lopsidedness = moments_.second() > 0 ? moments_.third() / moments_.second() : moments_.origin;
   return estimate(
-      std::move(name), mean_,
-      half_width(std::sqrt(moments_[0] / (count_ - 1)), values_.size(), lopsided_shift(lopsidedness, count_)));
+      std::move(name), moments_.origin,
+      half_width(moments_.deviation() / std::sqrt(count_), values_.size(), lopsided_shift(lopsidedness, count_)));
 }
 
 std::vector<Result> Values::summary(std::string name) const {
@@ -81,9 +78,10 @@ std::vector<Result> Values::summary(std::string name) const {
 }
 
 Result Values::deviation() const {
-  const double deviation = std::sqrt(moments_[0] * count_ / (count_ - 1));
-  if (deviation == 0) return estimate("sd", 0, mean_ * std::sqrt(2 * lopsided_shift(1, count_)));
-  const double spread = std::sqrt((moments_[2] - moments_[0] * moments_[0] * (count_ - 3) / (count_ - 1)) / count_);
+  const double deviation = moments_.deviation();
+  if (deviation == 0) return estimate("sd", 0, moments_.origin * std::sqrt(2 * lopsided_shift(1, count_)));
+  const double spread =
+      std::sqrt((moments_.fourth() - moments_.second() * moments_.second() * (count_ - 3) / (count_ - 1)) / count_);
   return estimate("sd", deviation, half_width(spread / (2 * deviation), values_.size(), 0));
 }
 
@@ -131,9 +129,7 @@ std::array<double, 3> Values::ranked(std::array<std::size_t, 3> ranks) const {
 Result Values::quantile(std::string name, double level) const {
   const double middle = count_ * level;
   const double reach = 1.96 * std::sqrt(middle * (1 - level)) + 0.5;
-  const auto rank = [&](double position) {
-    return static_cast<std::size_t>(std::clamp(std::ceil(position), 1.0, count_)) - 1;
-  };
+  const auto rank = [&](double position) { return percentile_index(position, count_); };
   const auto [low, value, high] = ranked({rank(middle - reach), rank(middle), rank(middle + reach)});
   if (!std::isfinite(value)) return estimate(std::move(name), value, low == value ? 0 : undefined);
   const bool is_covered = middle - reach >= 0 && middle + reach <= count_ && high < infinity;

@@ -1,11 +1,13 @@
 // Statistics of independent values that are all held, each with its 95% interval. They do not depend on the threads.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "peps/results/solution.hpp"
+#include "sim/statistics/moments.hpp"
 #include "sim/statistics/sampling.hpp"
-#include "solvers/solve.hpp"
 
 namespace peps {
 
@@ -44,8 +46,7 @@ class Values {
   double least_ = 0;
   double most_ = 0;
   double bins_per_unit_ = 0;
-  double mean_ = 0;
-  std::array<double, 3> moments_{};     // The second, third and fourth, about the mean.
+  Moments moments_;
   std::vector<std::size_t> up_to_bin_;  // How many values are in each bin or an earlier one.
 };
 

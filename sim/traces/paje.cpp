@@ -1,6 +1,7 @@
 #include "sim/traces/paje.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 // all.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 

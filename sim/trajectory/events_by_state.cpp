@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "peps/base/watchdog.hpp"
 #include "peps/states/firing_rate.hpp"
 
 namespace peps {

@@ -3,6 +3,7 @@
 // touches.
 #pragma once
 
+#include <cstdint>
 #include <utility>
 
 #include "peps/model/evaluator.hpp"

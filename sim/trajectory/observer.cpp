@@ -1,7 +1,10 @@
 #include "sim/trajectory/observer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <utility>
+
+#include "peps/base/intern.hpp"
 #include "peps/model/fault.hpp"
 
 namespace peps {

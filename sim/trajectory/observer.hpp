@@ -1,6 +1,7 @@
 // Reads measures off a trajectory, as one row of numbers.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 
 #include "sim/statistics/pooling.hpp"

@@ -2,6 +2,10 @@
 
 #include <tbb/enumerable_thread_specific.h>
 
+#include <utility>
+
+#include "peps/base/intern.hpp"
+
 namespace peps {
 namespace {
 

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <map>
 
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/tally.hpp"
 #include "sim/trajectory/observer.hpp"
 

@@ -1,6 +1,7 @@
 // A network made ready for trajectories: what all threads share.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "sim/moves/slots.hpp"

@@ -1,6 +1,9 @@
 #include "sim/trajectory/simulator.hpp"
 
+#include <utility>
+
 #include "peps/model/fault.hpp"
+#include "sim/statistics/pulse.hpp"
 
 namespace peps {
 

@@ -1,8 +1,11 @@
 // One trajectory at a time, event by event or slot by slot.
 #pragma once
 
+#include <cstdint>
+
 #include "sim/random/sum_tree.hpp"
 #include "sim/random/variates.hpp"
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/sampling.hpp"
 #include "sim/trajectory/clocks.hpp"
 #include "sim/trajectory/incremental_evaluator.hpp"

@@ -1,6 +1,7 @@
 // What a move by fixed steps does to an evaluator, worked out beforehand, so that nothing is decided while it is made.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <unordered_map>
 

@@ -1,9 +1,10 @@
 #include "sim/workflow/activity_network.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace peps {
 namespace {
@@ -83,7 +84,7 @@ ActivityNetwork::ActivityNetwork(const SchedulingProblem& problem, const Schedul
     const int processor = processor_of[task];
     inputs.clear();
     for (const Dependency& input : problem.parents(task)) {
-      Link link{activity_of[input.parent], processor_of[input.parent] == processor ? 0 : problem.transfer(input)};
+      Link link{activity_of[input.parent], problem.transfer(input, processor_of[input.parent], processor)};
       if (link.delay > 0 && problem.options.transfers.base != Shape::Base::none) {
         const std::pair<int, Link> sent(input.parent, {link.from});
         link = {

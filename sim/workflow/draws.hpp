@@ -3,6 +3,8 @@
 // draws.
 #pragma once
 
+#include <cstdint>
+
 #include "sim/random/variates.hpp"
 #include "sim/workflow/scheduling_problem.hpp"
 

@@ -1,11 +1,13 @@
 // When a workflow will finish, how surely, and which tasks decide it.
 #pragma once
 
+#include <cstdint>
+
+#include "peps/results/solution.hpp"
 #include "sim/statistics/sampling.hpp"
 #include "sim/traces/task_execution.hpp"
 #include "sim/workflow/platform.hpp"
 #include "sim/workflow/workflow.hpp"
-#include "solvers/solve.hpp"
 
 namespace peps {
 
@@ -63,6 +65,9 @@ struct Contender {
 
 /// These throw `InputError` and `LimitError`.
 Makespan makespan(const Workflow& workflow, const MakespanOptions& options = {}, const Contender& contender = {});
+
+/// Of the results that these options give, but for `difference`.
+std::vector<std::string> result_names(const MakespanOptions& options);
 
 /// On the same random durations. Each after the first gets the mean `difference` from it.
 std::vector<Makespan> compare(const Workflow& workflow, const MakespanOptions& options,

@@ -1,11 +1,17 @@
 #include "sim/workflow/platform.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "input/settings.hpp"
 #include "input/source.hpp"
 
 namespace peps {
+
+bool Platform::can_fail() const {
+  return std::ranges::any_of(processors, [](const Processor& each) { return each.failure_rate > 0; });
+}
 
 Platform Platform::alike(double count) {
   if (!(count >= 1 && count <= most_processors && count == std::trunc(count)))
@@ -30,10 +36,11 @@ Platform read_platform(const Settings& settings) {
   return platform;
 }
 
-Platform load_platform(const std::filesystem::path& path) {
-  const Settings settings(read_source(path));
+Platform read_platform_alone(const Settings& settings) {
   settings.allow({"processors", "bandwidth", "latency"});
   return read_platform(settings);
 }
+
+Platform load_platform(const std::filesystem::path& path) { return read_platform_alone(Settings(read_source(path))); }
 
 }  // namespace peps

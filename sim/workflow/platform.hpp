@@ -24,12 +24,17 @@ struct Platform {
   double latency = 0;
   bool states_bandwidth = false;  ///< If not, an infinite one may be an oversight, and draws a warning.
 
+  [[nodiscard]] bool can_fail() const;
+
   /// Throws `InputError` if the count is out of range.
   static Platform alike(double count);
 };
 
 /// From the keys `processors`, `bandwidth` and `latency`.
 Platform read_platform(const Settings& settings);
+
+/// From settings of those keys alone.
+Platform read_platform_alone(const Settings& settings);
 
 /// From a TOML file of those keys alone.
 Platform load_platform(const std::filesystem::path& path);

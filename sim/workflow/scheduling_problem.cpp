@@ -1,6 +1,6 @@
 #include "sim/workflow/scheduling_problem.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -96,11 +96,6 @@ bool SchedulingProblem::is_fixed() const {
     return task.shape.value_or(options.durations).base != Shape::Base::none;
   };
   return options.transfers.base == Shape::Base::none && std::ranges::none_of(workflow.tasks, is_random);
-}
-
-bool SchedulingProblem::can_fail() const {
-  return std::ranges::any_of(options.platform.processors,
-                             [](const Platform::Processor& each) { return each.failure_rate > 0; });
 }
 
 }  // namespace peps

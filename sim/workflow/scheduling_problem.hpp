@@ -44,6 +44,11 @@ class SchedulingProblem {
                : dependency.time + options.platform.latency + dependency.bytes / options.platform.bandwidth;
   }
 
+  /// The same between these two, which is nothing on one processor.
+  [[nodiscard]] double transfer(const Dependency& dependency, int from, int to) const {
+    return from == to ? 0 : transfer(dependency);
+  }
+
   [[nodiscard]] std::span<const Dependency> parents(int task) const {
     return std::span(workflow.dependencies).subspan(first_parent_[task], first_parent_[task + 1] - first_parent_[task]);
   }
@@ -61,7 +66,7 @@ class SchedulingProblem {
   /// Each time the ready task of the highest priority, the earliest among equals.
   [[nodiscard]] std::vector<int> list_by(std::span<const double> priorities) const;
 
-  [[nodiscard]] bool can_fail() const;
+  [[nodiscard]] bool can_fail() const { return options.platform.can_fail(); }
   /// Whether no duration or transfer is random.
   [[nodiscard]] bool is_fixed() const;
 

@@ -1,14 +1,22 @@
 #include "sim/workflow/workflow.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string.hpp>
 #include <numeric>
+#include <utility>
 
-#include "input/source.hpp"
-#include "sim/workflow/formats/readers.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
+
+WorkflowBuilder::WorkflowBuilder(std::string source, Resources resources)
+    : source_(std::move(source)),
+      resources_(std::move(resources)),
+      watchdog_(std::make_unique<Watchdog>(resources_, "reading the workflow")) {}
+
+WorkflowBuilder::~WorkflowBuilder() = default;
 
 void WorkflowBuilder::refuse(const Place& place, std::string_view cause, std::string_view fix) const {
   throw InputError(place, place.source ? std::string(cause) : fmt::format("in {}: {}", source_, cause), fix);
@@ -19,7 +27,7 @@ void WorkflowBuilder::warn(const Place& place, std::string_view cause) {
 }
 
 void WorkflowBuilder::add_task(Task task, const Place& place) {
-  watchdog_.tick();
+  watchdog_->tick();
   const auto number = static_cast<int>(workflow_.tasks.size());
   if (workflow_.tasks.size() == Workflow::most_tasks)
     refuse(place, fmt::format("there are more than {} tasks", format_count(Workflow::most_tasks)));
@@ -56,7 +64,7 @@ void WorkflowBuilder::add_task(std::string name, std::optional<double> duration,
 
 void WorkflowBuilder::add_dependency(std::string parent, std::string child, double bytes, double time,
                                      const Place& place) {
-  watchdog_.tick();
+  watchdog_->tick();
   if (!(bytes >= 0 && bytes < 1e100 && time >= 0 && time < 1e100))
     refuse(place, fmt::format("the transfer from '{}' to '{}' must have a finite size, and not a negative one", parent,
                               child));
@@ -72,7 +80,7 @@ void WorkflowBuilder::add_carried(std::string parent, std::string child, double 
 std::vector<Dependency> WorkflowBuilder::resolve(const std::vector<Named>& named) {
   std::vector<Dependency> found;
   for (const auto& [parent, child, bytes, time, place] : named) {
-    watchdog_.tick();
+    watchdog_->tick();
     const auto [from, to] = std::pair(numbers_.find(parent), numbers_.find(child));
     if (from == numbers_.end() || to == numbers_.end()) {
       std::vector<std::string> names;
@@ -102,7 +110,7 @@ void WorkflowBuilder::sort() {
   std::vector<Mark> marks(workflow_.tasks.size());
   std::vector<std::pair<int, std::span<const Dependency>>> path;
   const auto enter = [&](int task) {
-    watchdog_.tick();
+    watchdog_->tick();
     marks[task] = Mark::on_path;
     path.emplace_back(task, std::span(std::ranges::lower_bound(all, task, {}, &Dependency::child),
                                       std::ranges::upper_bound(all, task, {}, &Dependency::child)));
@@ -144,32 +152,6 @@ Workflow WorkflowBuilder::finish() && {
   workflow_.carried = resolve(carried_);
   sort();
   return std::move(workflow_);
-}
-
-Workflow parse_workflow(Source source, const Resources& resources) {
-  require_text(source);
-  const std::string ending = format_ending(source.name);
-  WorkflowBuilder builder(source.name, resources);
-  const Text text = std::make_shared<const Source>(std::move(source));
-  if (ending == ".json") {
-    read_wfformat(text, builder);
-  } else if (ending == ".xml" || ending == ".dax") {
-    read_dax(text, builder);
-  } else if (ending == ".stg") {
-    read_stg(text, builder);
-  } else if (ending == ".dot" || ending == ".gv") {
-    read_dot(text, builder);
-  } else if (ending == ".csv" || ending == ".tsv" || ending == ".txt") {
-    read_task_table(text, builder);
-  } else {
-    builder.refuse({}, "the name does not say what format this is",
-                   "it should end in .json, .xml, .dax, .stg, .dot or .csv");
-  }
-  return std::move(builder).finish();
-}
-
-Workflow load_workflow(const std::filesystem::path& path, const Resources& resources) {
-  return parse_workflow(read_source(path), resources);
 }
 
 }  // namespace peps

@@ -12,6 +12,8 @@
 
 namespace peps {
 
+class Watchdog;
+
 struct Task {
   std::string name;
   double duration = 0;              ///< Its mean, on a processor of speed 1.
@@ -42,11 +44,10 @@ struct Workflow {
 class WorkflowBuilder {
  public:
   /// Messages with no place of their own name this source.
-  explicit WorkflowBuilder(std::string source, Resources resources = {})
-      : source_(std::move(source)), resources_(std::move(resources)) {}
+  explicit WorkflowBuilder(std::string source, Resources resources = {});
   WorkflowBuilder(const WorkflowBuilder&) = delete;
   WorkflowBuilder& operator=(const WorkflowBuilder&) = delete;
-  ~WorkflowBuilder() = default;
+  ~WorkflowBuilder();
 
   /// A negative duration becomes zero, with a warning.
   void add_task(Task task, const Place& place = {});
@@ -58,7 +59,7 @@ class WorkflowBuilder {
   void warn(const Place& place, std::string_view cause);
 
   /// For a reader's own work.
-  Watchdog& watchdog() { return watchdog_; }
+  Watchdog& watchdog() { return *watchdog_; }
   [[nodiscard]] bool has(const std::string& name) const { return numbers_.contains(name); }
   [[noreturn]] void refuse(const Place& place, std::string_view cause, std::string_view fix = {}) const;
 
@@ -78,7 +79,7 @@ class WorkflowBuilder {
 
   std::string source_;
   Resources resources_;
-  Watchdog watchdog_{resources_, "reading the workflow"};
+  std::unique_ptr<Watchdog> watchdog_;
   Workflow workflow_;
   std::unordered_map<std::string, int> numbers_;
   std::vector<Place> places_;

@@ -1,13 +1,15 @@
 #include "solvers/chain/long_run.hpp"
 
+#include "peps/base/double_double.hpp"
+
 namespace peps {
 namespace {
 
 // Drops negative entries, which can only bring it nearer to the truth, and scales it. Returns its total variation from
 // the true distribution, given that before.
 double normalise(std::span<double> p, double error) {
-  CompensatedSum mass;
-  CompensatedSum kept;
+  DoubleDouble mass;
+  DoubleDouble kept;
   for (double& entry : p) {
     mass += entry;
     kept += entry = std::max(entry, 0.0);
@@ -117,7 +119,7 @@ class Mixture {
     double worst = 0;
     for (std::size_t c = 0; c < cycles_.size(); ++c) {
       Probabilities& within = cycles_[c].distribution.value();
-      CompensatedSum mass;
+      DoubleDouble mass;
       diagram_.for_each_run(chain_.states, classes_.cycles[c], [&](std::size_t first, std::size_t size) {
         for (std::size_t i = first; i < first + size; ++i) mass += all.p[i];
       });

@@ -1,5 +1,8 @@
 #include "solvers/chain/solve_context.hpp"
 
+#include <utility>
+
+#include "peps/base/double_double.hpp"
 #include "peps/base/stopwatch.hpp"
 #include "peps/model/fault.hpp"
 #include "solvers/stationary/extended_range.hpp"
@@ -31,12 +34,13 @@ SolveContext::~SolveContext() {
 }
 
 // Asking the system would take a tenth of the time of a small solve.
-double SolveContext::memory_for(const Descriptor& q) {
+double SolveContext::memory_for(const Operator& q) {
   return q.size() < 1000 ? options_.resources.memory : options_.resources.spare(space_.explorer().bytes());
 }
 
 Stationary SolveContext::solve(const Subchain& chain, const Request& request) {
-  const Descriptor q = compile(chain);
+  const std::unique_ptr<const Operator> compiled = compile(chain);
+  const Operator& q = *compiled;
   SolveOptions options = options_;
   options.resources.memory = memory_for(q);
   if (warm_start_ == nullptr) return solve_stationary(q, request, options, statistics_, nullptr);
@@ -77,7 +81,7 @@ void SolveContext::weigh_start() {
 }
 
 double SolveContext::normalise_weights(std::span<double> weights) {
-  CompensatedSum mass;
+  DoubleDouble mass;
   for (double& weight : weights) mass += weight = std::max(weight, least_weight);
   for (double& weight : weights) weight /= mass.value();
   return mass.value();
@@ -112,12 +116,12 @@ ClosedClasses SolveContext::closed_classes(const Chain& chain) {
   return classes;
 }
 
-Descriptor SolveContext::compile(const Subchain& chain, double affordable) {
+std::unique_ptr<const Operator> SolveContext::compile(const Subchain& chain, double affordable) {
   const Stopwatch stopwatch(statistics_.compile_seconds);
   space_.require_room(chain.states, least_bytes_per_state);
   Descriptor q = compiler_.compile(chain, best_cut(diagram(), chain.states, affordable).level);
   statistics_.descriptor_bytes = std::max(statistics_.descriptor_bytes, static_cast<double>(q.bytes()));
-  return q;
+  return std::make_unique<const Descriptor>(std::move(q));
 }
 
 // A restart about as fast as an ordinary move keeps the chain's scale, whatever the unit of time.

@@ -76,10 +76,10 @@ class SolveContext {
   ClosedClasses closed_classes(const Chain& chain);
 
   /// Throws `LimitError` first if the states would not fit the memory. `affordable` is as for `best_cut`.
-  Descriptor compile(const Subchain& chain, double affordable = max_block_size);
+  std::unique_ptr<const Operator> compile(const Subchain& chain, double affordable = max_block_size);
 
   /// What is left for solving a chain, beside the sets of states and all else that the process holds.
-  double memory_for(const Descriptor& q);
+  double memory_for(const Operator& q);
 
   /// Compiles and solves an irreducible subchain.
   Stationary solve(const Subchain& chain, const Request& request);

@@ -1,6 +1,7 @@
 #include "solvers/derivatives/poisson_equation.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace peps {
 namespace {
@@ -9,10 +10,8 @@ constexpr double held_vectors = 10;  // The distribution, a function, its potent
 
 // Calls `visit(source, target, rate)` for every move, on one thread for each source.
 template <class Visit>
-void for_each_move(const Descriptor& q, const Visit& visit) {
-  q.for_each_share(Side::backward, 4, [&](Chunk blocks) {
-    for (std::size_t block = blocks.first; block < blocks.last; ++block) q.for_each_transition(block, visit);
-  });
+void for_each_move(const Operator& q, const Visit& visit) {
+  tbb::parallel_for(std::size_t{0}, q.blocks(), [&](std::size_t block) { q.for_each_transition(block, visit); });
 }
 
 double difference(const PreciseVector& w, std::size_t from, std::size_t to) {
@@ -30,7 +29,7 @@ void for_each_state(std::size_t size, const Work& work) {
 
 // Beside its rate's own, a term has three roundings in its difference and three in products. Two more cover the way in
 // which the tangent of a slot is formed. Each addition adds one of the sum so far.
-void add_drift(const Descriptor& q, double coefficient, const PreciseVector& w, const Vector* v, Tabulated& sum) {
+void add_drift(const Operator& q, double coefficient, const PreciseVector& w, const Vector* v, Tabulated& sum) {
   const double rounding = (q.rate_roundings + 8) * unit_roundoff;
   for_each_move(q, [&](std::size_t source, std::size_t target, double rate) {
     const double term = coefficient * rate * difference(w, source, target);
@@ -50,7 +49,7 @@ Estimate mean_of(const Tabulated& f, const Probabilities& p) {
   return Estimate::near(means[0].value, safety * (means[0].error() + means[1].bounds.high), {});
 }
 
-PoissonSolver::PoissonSolver(const Descriptor& q, const Probabilities& p, double rate_error, bool may_eliminate,
+PoissonSolver::PoissonSolver(const Operator& q, const Probabilities& p, double rate_error, bool may_eliminate,
                              const SolveOptions& options, SolveStatistics& statistics)
     : q_(q),
       p_(p),

@@ -19,7 +19,7 @@ struct Potential {
 
 /// Adds `coefficient` times Q w to `sum`, as rates times differences, and what the potential's bound and the roundings
 /// can do to its errors. `q` may have fewer states.
-void add_drift(const Descriptor& q, double coefficient, const PreciseVector& w, const Vector* v, Tabulated& sum);
+void add_drift(const Operator& q, double coefficient, const PreciseVector& w, const Vector* v, Tabulated& sum);
 
 /// The long-run mean of a function, or an estimate with no bound if a value or an error is not finite.
 Estimate mean_of(const Tabulated& f, const Probabilities& p);
@@ -28,7 +28,7 @@ class PoissonSolver {
  public:
   /// Every state of `q` must lead to its one closed class, of which `p` is the distribution. Each rate may be off by
   /// `rate_error` of itself, beside its roundings. The arguments must outlive it.
-  PoissonSolver(const Descriptor& q, const Probabilities& p, double rate_error, bool may_eliminate,
+  PoissonSolver(const Operator& q, const Probabilities& p, double rate_error, bool may_eliminate,
                 const SolveOptions& options, SolveStatistics& statistics);
 
   /// `accuracy` is about what the error of w may do to a mean, relative to that of |f|. None if no bound is proved.
@@ -49,7 +49,7 @@ class PoissonSolver {
   std::optional<Vector> guess_bound(const Vector& load);
   std::optional<Vector> prove_bound(const Vector& load);
 
-  const Descriptor& q_;
+  const Operator& q_;
   const Probabilities& p_;
   double rate_error_;
   const SolveOptions& options_;

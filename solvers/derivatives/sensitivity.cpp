@@ -3,6 +3,7 @@
 #include "solvers/derivatives/sensitivity.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "peps/base/stopwatch.hpp"
 #include "peps/model/differentiation.hpp"

@@ -1,7 +1,7 @@
 // Derivatives of long-run results, each with a proved bound.
 #pragma once
 
-#include "solvers/solve.hpp"
+#include "solvers/options/options.hpp"
 
 namespace peps {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "peps/kernels/descriptor.hpp"
+#include "peps/kernels/operator.hpp"
 #include "solvers/proof/estimate.hpp"
 
 namespace peps {
@@ -28,6 +28,6 @@ struct Tabulated {
 using SlopedFunction = std::function<void(std::optional<std::size_t> direction, Tabulated&)>;
 
 /// The derivative of a generator, as coefficients times others. None where it has a jump or a corner.
-using Tangent = std::optional<std::vector<std::pair<double, Descriptor>>>;
+using Tangent = std::optional<std::vector<std::pair<double, std::unique_ptr<const Operator>>>>;
 
 }  // namespace peps

@@ -1,5 +1,7 @@
 #include "solvers/derivatives/slopes.hpp"
 
+#include <utility>
+
 #include "solvers/derivatives/poisson_equation.hpp"
 #include "solvers/derivatives/timed_slopes.hpp"
 #include "solvers/queries/measures.hpp"
@@ -24,7 +26,8 @@ std::vector<Tangent> compile_tangents(SolveContext& context, const Subchain& cha
     Tangent& tangent = tangents.emplace_back(std::in_place);
     for (const auto& [coefficient, network] : direction->tangent) {
       Compiler compiler(network, context.diagram(), context.options().resources);
-      tangent->emplace_back(coefficient, compiler.compile({chain.states, chain.moving}));
+      tangent->emplace_back(coefficient,
+                            std::make_unique<const Descriptor>(compiler.compile({chain.states, chain.moving})));
       if (!compiler.saw_fault()) continue;
       tangent.reset();
       break;
@@ -41,9 +44,9 @@ class ClassSlopes {
               std::span<Direction* const> directions, double accuracy)
       : q_(context.compile(whole)),
         p_(distribution(context, whole, recurrent, accuracy)),
-        options_(with_memory(context.options(), context.memory_for(q_))),
-        solver_(q_, p_, whole.restart_weights.empty() ? 0 : context.start_rounding(),
-                p_.bound.relative > 0 && (whole.states == recurrent.states || q_.size() < most_opened_to_eliminate),
+        options_(with_memory(context.options(), context.memory_for(*q_))),
+        solver_(*q_, p_, whole.restart_weights.empty() ? 0 : context.start_rounding(),
+                p_.bound.relative > 0 && (whole.states == recurrent.states || q_->size() < most_opened_to_eliminate),
                 options_, context.statistics()),
         accuracy_(accuracy),
         tangents_(compile_tangents(context, whole, directions)) {}
@@ -51,20 +54,20 @@ class ClassSlopes {
   [[nodiscard]] bool iterates() const { return solver_.iterates(); }
 
   Sloped mean(const SlopedFunction& function) {
-    Tabulated f(q_.size());
+    Tabulated f(q_->size());
     function(std::nullopt, f);
     const std::optional<Potential> potential = solver_.solve(f, accuracy_);
     Sloped found{potential ? potential->mean : unproved, {}};
     for (std::size_t k = 0; k < tangents_.size(); ++k) {
       options_.resources.report("differentiating");
-      f = Tabulated(q_.size());
+      f = Tabulated(q_->size());
       function(k, f);
       if (!tangents_[k] || !potential) {
         found.slopes.push_back(tangents_[k] ? unproved : no_derivative);
         continue;
       }
       for (const auto& [coefficient, term] : *tangents_[k])
-        add_drift(term, coefficient, potential->w, &potential->v, f);
+        add_drift(*term, coefficient, potential->w, &potential->v, f);
       found.slopes.push_back(mean_of(f, p_));
     }
     return found;
@@ -95,7 +98,7 @@ class ClassSlopes {
     return found;
   }
 
-  Descriptor q_;
+  std::unique_ptr<const Operator> q_;
   Probabilities p_;
   SolveOptions options_;
   PoissonSolver solver_;

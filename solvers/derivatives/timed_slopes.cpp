@@ -21,16 +21,16 @@ class Propagation {
       : chain_(chain),
         tangent_(tangent),
         reading_(reading),
-        fastest_(chain.q.max_exit_rate()),
+        fastest_(chain.q->max_exit_rate()),
         step_(chain.discrete ? 1 : 1 / std::max(margin * fastest_, 1 / std::max(time, DBL_MIN))),
         weights_(time, step_, chain.discrete),
-        rounding_(step_rounding(chain.q)),
+        rounding_(step_rounding(*chain.q)),
         outflows_(size_) {
     Vector rates(size_);
     for (const auto& [coefficient, term] : terms()) {
-      term.exit_rates(rates);
+      term->exit_rates(rates);
       combine(outflows_, {{1, &outflows_}, {step_ * std::abs(coefficient), &rates}});
-      rounding_ = std::max(rounding_, step_rounding(term));
+      rounding_ = std::max(rounding_, step_rounding(*term));
     }
     rounding_ += (2 * static_cast<double>(terms().size()) + 4) * unit_roundoff;
     gain_ = 2 * safety * std::ranges::max(outflows_);
@@ -73,8 +73,8 @@ class Propagation {
   static constexpr double margin = 1.25;
   static constexpr double always_taken = 1000;
 
-  [[nodiscard]] std::span<const std::pair<double, Descriptor>> terms() const {
-    return tangent_ ? std::span(*tangent_) : std::span<const std::pair<double, Descriptor>>();
+  [[nodiscard]] std::span<const std::pair<double, std::unique_ptr<const Operator>>> terms() const {
+    return tangent_ ? std::span(*tangent_) : std::span<const std::pair<double, std::unique_ptr<const Operator>>>();
   }
 
   static void add(Mixed& mixed, double weight, const Vector& x, double error) {
@@ -83,7 +83,7 @@ class Propagation {
   }
 
   void advance(Vector& x) {
-    chain_.q.multiply({Side::forward, 1, step_}, x, scratch_);
+    chain_.q->multiply({Side::forward, 1, step_}, x, scratch_);
     std::swap(x, scratch_);
   }
 
@@ -95,7 +95,7 @@ class Propagation {
       for (std::size_t i = chunk.first; i < chunk.last; ++i) magnitudes[i] += 2 * outflows_[i] * p[i];
     });
     for (const auto& [coefficient, term] : terms()) {
-      term.multiply({Side::forward, 0, step_}, p, scratch_);
+      term->multiply({Side::forward, 0, step_}, p, scratch_);
       combine(d, {{1, &d}, {coefficient, &scratch_}});
       combine(magnitudes, {{1, &magnitudes}, {std::abs(coefficient), &scratch_}});
     }
@@ -113,7 +113,7 @@ class Propagation {
     const WeightedSum size = weigh(magnitudes, f.values);
     const double greatest = Interval{size.least, size.most}.magnitude();
     const double unseen = (PoissonWeights::lost + SolveContext::weight_error) * weights_.total(reading_) * largest +
-                          DBL_MIN * steps * chain_.q.transitions * (1 + weights_.total(reading_));
+                          DBL_MIN * steps * chain_.q->transitions * (1 + weights_.total(reading_));
     const double error = std::fmin(relative * size.magnitude, mixed.absolute * greatest) + unseen * greatest +
                          (weights_.relative_error() + (2 * steps + 8) * unit_roundoff) * size.magnitude +
                          2 * weigh(magnitudes, f.errors).magnitude;
@@ -123,7 +123,7 @@ class Propagation {
   const TimedChain& chain_;
   const Tangent& tangent_;
   Reading reading_;
-  std::size_t size_ = chain_.q.size();
+  std::size_t size_ = chain_.q->size();
   double fastest_;
   double step_;
   PoissonWeights weights_;
@@ -146,8 +146,8 @@ std::vector<Sloped> timed_means(const TimedChain& chain, double time, Reading re
     Propagation propagation(chain, chain.tangents[k], time, reading);
     if (!chain.tangents[k] || !propagation.run(options)) continue;
     for (std::size_t i = 0; i < functions.size(); ++i) {
-      Tabulated f(chain.q.size());
-      Tabulated derivative(chain.q.size());
+      Tabulated f(chain.q->size());
+      Tabulated derivative(chain.q->size());
       functions[i](std::nullopt, f);
       functions[i](k, derivative);
       means[i].value = propagation.mean(f);

@@ -5,13 +5,13 @@
 #pragma once
 
 #include "solvers/derivatives/sloped.hpp"
+#include "solvers/options/options.hpp"
 #include "solvers/proof/poisson_weights.hpp"
-#include "solvers/solve.hpp"
 
 namespace peps {
 
 struct TimedChain {
-  Descriptor q;
+  std::unique_ptr<const Operator> q;
   std::vector<Tangent> tangents;  ///< By direction.
   Vector start;
   double start_rounding;

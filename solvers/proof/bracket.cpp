@@ -13,7 +13,7 @@ Interval range_of(const Vector& values) {
 
 }  // namespace
 
-Bracket::Bracket(const Descriptor& q, const Request& request, double tolerance)
+Bracket::Bracket(const Operator& q, const Request& request, double tolerance)
     : q_(q), request_(request), tolerance_(tolerance), fastest_(q.max_exit_rate()), f_(q.size()) {
   request.functions[0](f_);
   range_ = range_of(f_);

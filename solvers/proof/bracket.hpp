@@ -2,7 +2,7 @@
 // greatest entry of f + Q h. That takes one backward solve, where the certificate takes a finer one and a rough one.
 #pragma once
 
-#include "peps/kernels/descriptor.hpp"
+#include "peps/kernels/operator.hpp"
 #include "solvers/proof/means.hpp"
 
 namespace peps {
@@ -10,7 +10,7 @@ namespace peps {
 class Bracket {
  public:
   /// The request has one function. It and `q` must outlive this.
-  Bracket(const Descriptor& q, const Request& request, double tolerance);
+  Bracket(const Operator& q, const Request& request, double tolerance);
 
   [[nodiscard]] const Vector& values() const { return f_; }
 
@@ -28,7 +28,7 @@ class Bracket {
 
   [[nodiscard]] bool accepts(double value, double error) const;
 
-  const Descriptor& q_;
+  const Operator& q_;
   const Request& request_;
   double tolerance_;
   double fastest_;

@@ -24,7 +24,7 @@ Largest largest(std::size_t size, const Value& value) {
 
 }  // namespace
 
-Anchor find_anchor(const Descriptor& q, const Vector& p, Vector& scratch) {
+Anchor find_anchor(const Operator& q, const Vector& p, Vector& scratch) {
   q.exit_rates(scratch);
   const double mass = sum(p);
   const Largest best =
@@ -64,11 +64,11 @@ double weighted_residual(const Vector& residual, const Vector& u, const Vector& 
   return safety * weigh(residual, u).magnitude / std::abs(sum(p));
 }
 
-double step_rounding(const Descriptor& q) { return safety * (2.0 * q.widest + q.rate_roundings + 8) * unit_roundoff; }
+double step_rounding(const Operator& q) { return safety * (2.0 * q.widest + q.rate_roundings + 8) * unit_roundoff; }
 
 // With every rate off by a relative d: by the Markov chain tree theorem each probability is off by at most 2 n d, and
 // by the same identity as the main bound each mean by at most d * 2 * longest * (the exit rate) * (max f - min f).
-ErrorBound::Either rate_error(const Descriptor& q, double longest, int more) {
+ErrorBound::Either rate_error(const Operator& q, double longest, int more) {
   const double error = safety * (q.rate_roundings + more) * unit_roundoff;
   if (error == 0) return {};
   return {std::isfinite(longest) ? 2 * error * longest * q.max_exit_rate() : DBL_MAX,

@@ -4,7 +4,7 @@
 // and f, |p.f - pi.f| <= (max f - min f) * sum over x of |(p Q)(x)| u(x). A rough solve gives such a u.
 #pragma once
 
-#include "peps/kernels/descriptor.hpp"
+#include "peps/kernels/operator.hpp"
 #include "solvers/proof/means.hpp"
 
 namespace peps {
@@ -16,7 +16,7 @@ struct Anchor {
 };
 
 /// The state that is visited most often under `p`, which need not be normalised.
-Anchor find_anchor(const Descriptor& q, const Vector& p, Vector& scratch);
+Anchor find_anchor(const Operator& q, const Vector& p, Vector& scratch);
 
 /// Writes the b for which the solution of Q h + b = 0 is the anchor's probability times the mean time to reach it.
 void set_hitting_problem(const Anchor& anchor, Vector& b);
@@ -31,9 +31,9 @@ Vector hitting_times(PreciseVector h, const Anchor& anchor, double drift);
 double weighted_residual(const Vector& residual, const Vector& u, const Vector& p);
 
 /// The rounding of an entry of a plain product with Q, relative to the sum of its terms' magnitudes.
-double step_rounding(const Descriptor& q);
+double step_rounding(const Operator& q);
 
 /// What the roundings in q's rates, and `more` in each, can do. `longest` bounds the mean time to reach the anchor.
-ErrorBound::Either rate_error(const Descriptor& q, double longest, int more = 0);
+ErrorBound::Either rate_error(const Operator& q, double longest, int more = 0);
 
 }  // namespace peps

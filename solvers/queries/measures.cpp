@@ -1,7 +1,9 @@
 #include "solvers/queries/measures.hpp"
 
 #include <map>
+#include <utility>
 
+#include "peps/base/double_double.hpp"
 #include "solvers/proof/certificate.hpp"
 #include "solvers/transient/quantile.hpp"
 #include "solvers/transient/transient.hpp"
@@ -92,16 +94,16 @@ std::vector<Estimate> solve_late_reach(SolveContext& context, const Measure& mea
   const Estimate never = Estimate::exactly(measure.is_complement ? 1 : 0);
   if (alive == StateSet::empty) return {times.size(), never};
   const StateSet counted_early = measure.is_complement ? first.stopped : StateSet::empty;
-  CompensatedSum early;
+  DoubleDouble early;
   context.diagram().for_each_run(first.states, counted_early, [&](std::size_t from, std::size_t size) {
     for (std::size_t i = from; i < from + size; ++i) early += there.p[i];
   });
   if (discrete) {
-    const Descriptor q = context.compile({first.states, alive});
-    Vector before = std::exchange(there.p, Vector(q.size()));
+    const std::unique_ptr<const Operator> q = context.compile({first.states, alive});
+    Vector before = std::exchange(there.p, Vector(q->size()));
     context.fill(first.states, first.stopped, 0, before);
-    q.multiply({Side::forward, 1, 1}, before, there.p);
-    there.bound.absolute += 2 * step_rounding(q);
+    q->multiply({Side::forward, 1, 1}, before, there.p);
+    there.bound.absolute += 2 * step_rounding(*q);
   }
   Chain second = context.chain(discrete ? first.states : alive, plan.stop);
   second.weights.resize(context.count(second.start));

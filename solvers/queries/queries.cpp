@@ -1,8 +1,9 @@
 #include "solvers/queries/queries.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "peps/base/stopwatch.hpp"
+#include "peps/base/tuning.hpp"
 #include "peps/results/fitted_phases.hpp"
 #include "peps/results/truncation.hpp"
 #include "peps/results/undefined_results.hpp"
@@ -101,38 +102,58 @@ Culprit find_culprit(const Network& network, std::span<const Answers> solved,
                        : "it may be too large for a double, or divide by a measure that is zero");
 }
 
-// Formulas can magnify the errors of their measures. Then the measures are solved again, more tightly.
+// Whether its error is that of one measure, which is solved to the tolerance at once.
+bool is_plain(const Network& network, const Query& query) {
+  const Expressions::Node& formula = network.expressions[query.formula];
+  return !query.open_range.empty() || formula.op == Op::constant ||
+         (formula.op == Op::measure && network.measures[formula.index].from == 0);
+}
+
+Accuracy first_accuracy(const Network& network, double tolerance) {
+  const bool all_are_plain =
+      std::ranges::all_of(network.queries, [&](const Query& query) { return is_plain(network, query); });
+  return Accuracy{tolerance, aimed_floor} /
+         (all_are_plain ? tuning::queries::plain_margin : tuning::queries::formula_margin);
+}
+
+// By time, and then by query.
+std::vector<std::vector<Estimate>> evaluate_queries(const Network& network, std::span<const Answers> solved) {
+  std::vector<std::vector<Estimate>> results;
+  FormulaEvaluator evaluate(network.expressions);
+  for (const Answers& answers : solved) {
+    std::vector<Estimate>& at = results.emplace_back();
+    for (const Query& query : network.queries) at.push_back(evaluate(query.formula, answers.means));
+  }
+  return results;
+}
+
+// Only a formula, or closed classes whose means cancel, can magnify an error that was itself small enough.
+bool may_tighten(SolveContext& context, const Culprit& culprit, double last_excess, int attempt) {
+  const bool is_magnified = !is_plain(context.network(), *culprit.query) || context.space().closed_classes().count != 1;
+  const bool is_falling = !std::isfinite(culprit.excess) || culprit.excess < last_excess / 2;
+  return is_magnified && is_falling && attempt < tuning::queries::most_attempts;
+}
+
+// Solves the measures, evaluates the queries on their bounds, and solves again more tightly while the worst is too
+// loose. It returns only results that meet the tolerance or the floor, in place of the measures.
 std::vector<Answers> answer_queries(SolveContext& context, std::span<const int> used, std::span<const double> times) {
   const Network& network = context.network();
   const double tolerance = context.options().tolerance;
-  const auto is_plain = [&](const Query& query) {
-    const Expressions::Node& formula = network.expressions[query.formula];
-    return !query.open_range.empty() || formula.op == Op::constant ||
-           (formula.op == Op::measure && network.measures[formula.index].from == 0);
-  };
-  Accuracy accuracy = Accuracy{tolerance, aimed_floor} / (std::ranges::all_of(network.queries, is_plain) ? 1.1 : 8);
-  for (double before = infinity, attempt = 1;; ++attempt) {
-    std::vector<Answers> all = solve_measures(context, used, times, accuracy);
-    std::vector<std::vector<Estimate>> results;
-    FormulaEvaluator evaluate(network.expressions);
-    for (const Answers& answers : all) {
-      std::vector<Estimate>& at = results.emplace_back();
-      for (const Query& query : network.queries) at.push_back(evaluate(query.formula, answers.means));
+  Accuracy accuracy = first_accuracy(network, tolerance);
+  double last_excess = infinity;
+  for (int attempt = 1;; ++attempt) {
+    std::vector<Answers> solved = solve_measures(context, used, times, accuracy);
+    std::vector<std::vector<Estimate>> results = evaluate_queries(network, solved);
+    Culprit culprit = find_culprit(network, solved, results, times, tolerance, usual_divisor);
+    if (culprit.excess > 0 && may_tighten(context, culprit, last_excess, attempt)) {
+      last_excess = culprit.excess;
+      accuracy = accuracy / std::min(tuning::queries::retry_margin * last_excess, tuning::queries::most_tightening);
+      continue;
     }
-    Culprit culprit = find_culprit(network, all, results, times, tolerance, usual_divisor);
-    const double worst = culprit.excess;
-    // So can classes whose means cancel.
-    if (worst > 0 && ((is_plain(*culprit.query) && context.space().closed_classes().count == 1) || attempt == 4 ||
-                      (attempt > 1 && std::isfinite(worst) && !(worst < before / 2)))) {
-      culprit = find_culprit(network, all, results, times, tolerance, small);
-      if (culprit.excess > 0) refuse(culprit, tolerance);
-    }
-    if (culprit.excess == 0) {
-      for (std::size_t t = 0; t < all.size(); ++t) all[t].means = std::move(results[t]);
-      return all;
-    }
-    before = worst;
-    accuracy = accuracy / std::min(100 * worst, 1e6);
+    if (culprit.excess > 0) culprit = find_culprit(network, solved, results, times, tolerance, small);
+    if (culprit.excess > 0) refuse(culprit, tolerance);
+    for (std::size_t t = 0; t < solved.size(); ++t) solved[t].means = std::move(results[t]);
+    return solved;
   }
 }
 

@@ -1,7 +1,7 @@
 // From a network to the values of its queries, at the accuracy asked for.
 #pragma once
 
-#include "solvers/solve.hpp"
+#include "solvers/options/options.hpp"
 #include "solvers/stationary/warm_start.hpp"
 
 namespace peps {

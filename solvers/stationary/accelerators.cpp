@@ -1,8 +1,13 @@
 // Throughout, the residual is r = G x + c - x, and the matrix that Krylov methods see is A = I - G.
 #include "solvers/stationary/accelerators.hpp"
 
+#include <Eigen/Core>
+#include <Eigen/Jacobi>
 #include <algorithm>
 #include <deque>
+#include <utility>
+
+#include "peps/base/intern.hpp"
 
 namespace peps {
 namespace {
@@ -81,18 +86,49 @@ void run_bicgstab(Iteration& iteration, Vector& x, Monitor& monitor, int /*depth
   }
 }
 
-// Solves an upper triangular system given by columns.
-std::vector<double> back_substitute(const std::vector<std::vector<double>>& columns, std::vector<double> y) {
-  y.resize(columns.size());
-  for (std::size_t j = columns.size(); j-- > 0;) {
-    y[j] = columns[j][j] != 0 ? y[j] / columns[j][j] : 0;
-    for (std::size_t i = 0; i < j; ++i) y[i] -= columns[j][i] * y[j];
-  }
-  return y;
-}
+// The small least-squares problem of a Krylov method. Givens rotations keep its Hessenberg matrix triangular.
+class Hessenberg {
+ public:
+  Hessenberg(int depth, double start) : matrix_(depth, depth), right_(Eigen::VectorXd::Unit(depth + 1, 0) * start) {}
 
-// Givens rotations keep the Hessenberg matrix triangular. Arnoldi's method differs only in leaving out the last one,
-// which it does unless the residual would then not fall.
+  // The next column, but for its entry below the diagonal.
+  void add(std::span<const double> column) {
+    auto added = matrix_.col(size_++).head(std::ssize(column));
+    added = Eigen::Map<const Eigen::VectorXd>(column.data(), std::ssize(column));
+    for (int i = 0; i + 1 < size_; ++i) added.applyOnTheLeft(i, i + 1, rotations_[i].adjoint());
+  }
+
+  // The length of the residual, with that entry, if it is rotated away and if it is dropped.
+  [[nodiscard]] double minimal_residual(double below) const {
+    return std::abs(right_[size_ - 1]) * below / std::hypot(corner(), below);
+  }
+  [[nodiscard]] double orthogonal_residual(double below) const {
+    return std::abs(right_[size_ - 1] * below / corner());
+  }
+
+  void rotate_away(double below) {
+    Eigen::JacobiRotation<double>& rotation = rotations_.emplace_back();
+    rotation.makeGivens(corner(), below, &matrix_(size_ - 1, size_ - 1));
+    right_.applyOnTheLeft(size_ - 1, size_, rotation.adjoint());
+  }
+
+  [[nodiscard]] std::vector<double> solve() const {
+    const int rank = corner() == 0 ? size_ - 1 : size_;
+    const Eigen::VectorXd y = matrix_.topLeftCorner(rank, rank).triangularView<Eigen::Upper>().solve(right_.head(rank));
+    return {y.data(), y.data() + rank};
+  }
+
+ private:
+  [[nodiscard]] double corner() const { return matrix_(size_ - 1, size_ - 1); }
+
+  Eigen::MatrixXd matrix_;
+  Eigen::VectorXd right_;
+  std::vector<Eigen::JacobiRotation<double>> rotations_;
+  int size_ = 0;
+};
+
+// Arnoldi's method differs from the minimal one only in leaving out the last rotation, which it does unless the
+// residual would then not fall.
 template <bool minimal>
 void run_krylov(Iteration& iteration, Vector& x, Monitor& monitor, int depth) {
   std::vector<Vector> basis;
@@ -103,9 +139,7 @@ void run_krylov(Iteration& iteration, Vector& x, Monitor& monitor, int depth) {
     const double start = std::sqrt(compute_residual(iteration, x, basis[0]));
     if (monitor.stops(start, x, basis[1])) return;
     combine(basis[0], {{1 / start, basis.data()}});
-    std::vector<double> right{start};
-    std::vector<std::vector<double>> columns;
-    std::vector<std::pair<double, double>> rotations;
+    Hessenberg small(depth, start);
     for (std::size_t j = 0;; ++j) {
       Vector& w = j + 1 < basis.size() ? basis[j + 1] : basis.emplace_back(x.size());
       iteration.propagate(basis[j], w);  // Orthogonalising G v in place of v - G v loses less to cancellation.
@@ -113,26 +147,14 @@ void run_krylov(Iteration& iteration, Vector& x, Monitor& monitor, int depth) {
       const double below = std::sqrt(accumulate(w, -1, column, basis));
       for (double& entry : column) entry = -entry;
       column[j] += 1;
-      for (std::size_t i = 0; i < j; ++i) {
-        const auto [cosine, sine] = rotations[i];
-        std::tie(column[i], column[i + 1]) =
-            std::pair(cosine * column[i] + sine * column[i + 1], cosine * column[i + 1] - sine * column[i]);
-      }
-      const double length = std::hypot(column[j], below);
+      small.add(column);
       const bool is_last =
-          std::ssize(columns) + 1 == depth || !(below > 1e-14) || monitor.is_due(std::abs(right[j]) * below / length);
-      const bool gains = std::abs(right[j]) * below < 0.9 * start * std::abs(column[j]);
-      if ((minimal || !is_last || !gains) && length > 0) {
-        rotations.emplace_back(column[j] / length, below / length);
-        right.push_back(-rotations[j].second * right[j]);
-        right[j] *= rotations[j].first;
-        column[j] = length;
-      }
-      columns.push_back(std::move(column));
+          std::ssize(column) == depth || !(below > 1e-14) || monitor.is_due(small.minimal_residual(below));
+      if (minimal || !is_last || !(small.orthogonal_residual(below) < 0.9 * start)) small.rotate_away(below);
       if (is_last) break;
       combine(w, {{-1 / below, &w}});
     }
-    accumulate(x, 1, back_substitute(columns, right), basis);
+    accumulate(x, 1, small.solve(), basis);
   }
 }
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
+
+#include "peps/base/intern.hpp"
 
 namespace peps {
 namespace {
@@ -102,7 +105,7 @@ auto flows_between(const SparseChain& chain, const std::vector<int>& group_of) {
   };
 }
 
-auto flows_between(const Descriptor& q, const Vector& p, const std::vector<int>& group_of, Chunk blocks) {
+auto flows_between(const Operator& q, const Vector& p, const std::vector<int>& group_of, Chunk blocks) {
   return [&, blocks](const auto& visit) {
     for (std::size_t block = blocks.first; block < blocks.last; ++block) {
       q.for_each_transition(block, [&](std::size_t from, std::size_t to, double rate) {
@@ -113,7 +116,7 @@ auto flows_between(const Descriptor& q, const Vector& p, const std::vector<int>&
 }
 
 // Runs of blocks are summed apart, in parallel and in tables that stay in the cache, and then together.
-SparseChain collect_fine(int groups, const Descriptor& q, const Vector& p, const std::vector<int>& group_of,
+SparseChain collect_fine(int groups, const Operator& q, const Vector& p, const std::vector<int>& group_of,
                          const Resources& resources) {
   constexpr std::size_t states_in_a_run = 1U << 15U;
   constexpr std::size_t runs_at_once = 32;
@@ -148,7 +151,7 @@ void make_positive(Vector& p) {
 
 }  // namespace
 
-Aggregation::Aggregation(const Descriptor& q, Vector& p, const Resources& resources)
+Aggregation::Aggregation(const Operator& q, Vector& p, const Resources& resources)
     : q_(q), resources_(resources), group_of_(singletons(q.size())), weights_(q.size()) {
   const auto size = static_cast<double>(q.size());
   make_positive(p);
@@ -160,7 +163,7 @@ Aggregation::Aggregation(const Descriptor& q, Vector& p, const Resources& resour
     traffic = std::move(merged.traffic);
   };
 
-  // The first passes read the descriptor, until the chain between the groups is small enough to store.
+  // The first passes read the operator, until the chain between the groups is small enough to store.
   const auto fine_flows = flows_between(q, p, group_of_, {0, q.blocks()});
   constexpr double stored_anyway = 1e5;
   while (static_cast<double>(traffic.size()) / size * q.transitions > std::max(size / 2, stored_anyway)) {

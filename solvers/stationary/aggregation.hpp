@@ -18,7 +18,7 @@ class Aggregation {
   static constexpr double peak_bytes_per_state = 64;
 
   /// `p` is a rough stationary distribution. It is replaced with a better one, whose groups have their right weights.
-  Aggregation(const Descriptor& q, Vector& p, const Resources& resources);
+  Aggregation(const Operator& q, Vector& p, const Resources& resources);
 
   /// Does the same for a later `p`, with the same groups. Returns how much of the probability that moved.
   double reweigh(Vector& p);
@@ -34,7 +34,7 @@ class Aggregation {
  private:
   double balance(Vector& p);
 
-  const Descriptor& q_;
+  const Operator& q_;
   const Resources& resources_;
   EliminationPlan plan_;
   std::vector<int> group_of_;

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <queue>
 
+#include "peps/base/double_double.hpp"
 #include "solvers/stationary/extended_range.hpp"
 
 namespace peps {
@@ -18,7 +19,7 @@ namespace {
 template <class Number>
 Number accurate_sum(std::span<const Number> terms) {
   if constexpr (std::same_as<Number, double>) {
-    CompensatedSum total;
+    DoubleDouble total;
     for (const double term : terms) total += term;
     return total.value();
   } else {
@@ -30,11 +31,10 @@ Number accurate_sum(std::span<const Number> terms) {
 
 }  // namespace
 
-SparseChain to_sparse(const Descriptor& q, const Resources& resources) {
+SparseChain to_sparse(const Operator& q, const Resources& resources) {
   SparseChain chain;
   chain.first.resize(q.size() + 1);
-  const auto is_scaled = [](const Descriptor::Link& link) { return link.tile > Tiles::zero && link.coefficient != 1; };
-  chain.roundings = std::ranges::any_of(q.links(Side::backward).links, is_scaled) ? 1 : 0;
+  chain.roundings = q.scales_rates() ? 1 : 0;
   for (std::size_t block = 0; block < q.blocks(); ++block) {
     resources.report("eliminating");
     q.for_each_transition(block, [&](std::size_t source, std::size_t, double) { ++chain.first[source]; });
@@ -142,10 +142,10 @@ void Elimination<Number>::solve(Side side, std::span<double> b) const requires s
   const int last = lower_.size() - 1;
   std::vector<double> x(order_.size());
   for (int i = 0; i <= last; ++i) x[i] = b[order_[i]];
-  const auto scatter = [&](const SparseRows<double>& rows, int i) {
+  const auto scatter = [&](const CompressedRows<double>& rows, int i) {
     for (std::size_t e = rows.first[i]; e < rows.first[i + 1]; ++e) x[rows.columns[e]] += x[i] * rows.values[e];
   };
-  const auto gather = [&](const SparseRows<double>& rows, int i) {
+  const auto gather = [&](const CompressedRows<double>& rows, int i) {
     double total = x[i];
     for (std::size_t e = rows.first[i]; e < rows.first[i + 1]; ++e) total += rows.values[e] * x[rows.columns[e]];
     return total;

@@ -5,32 +5,18 @@
 #include <span>
 #include <vector>
 
+#include "peps/base/compressed_rows.hpp"
 #include "peps/base/resources.hpp"
-#include "peps/kernels/descriptor.hpp"
+#include "peps/kernels/operator.hpp"
 
 namespace peps {
 
-/// The rows of a sparse matrix. Columns within a row may come in any order, and may repeat.
-template <class Number>
-struct SparseRows {
-  std::vector<std::size_t> first = {0};
-  std::vector<int> columns = {};
-  std::vector<Number> values = {};
-
-  [[nodiscard]] int size() const { return static_cast<int>(first.size()) - 1; }
-  void add(int column, Number value) {
-    columns.push_back(column);
-    values.push_back(value);
-  }
-  void end_row() { first.push_back(columns.size()); }
-};
-
 /// The off-diagonal rates of an irreducible chain.
-struct SparseChain : SparseRows<double> {
-  int roundings = 0;  ///< Made in taking a rate from a descriptor.
+struct SparseChain : CompressedRows<double> {
+  int roundings = 0;  ///< Made in taking a rate from an operator.
 };
 
-SparseChain to_sparse(const Descriptor& q, const Resources& resources);
+SparseChain to_sparse(const Operator& q, const Resources& resources);
 
 /// An order of elimination, and what it will cost.
 struct EliminationPlan {
@@ -59,8 +45,8 @@ class Elimination {
 
  private:
   std::vector<int> order_;
-  SparseRows<Number> lower_;  // Row i: the rate from i into each earlier state k, over k's pivot.
-  SparseRows<Number> upper_;  // Row k: the rates out of k when it is eliminated.
+  CompressedRows<Number> lower_;  // Row i: the rate from i into each earlier state k, over k's pivot.
+  CompressedRows<Number> upper_;  // Row k: the rates out of k when it is eliminated.
   std::vector<Number> pivots_;
 };
 

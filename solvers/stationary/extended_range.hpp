@@ -11,8 +11,8 @@ namespace peps {
 class ExtendedRangeDouble {
  public:
   ExtendedRangeDouble() = default;
-  ExtendedRangeDouble(double value)
-      : ExtendedRangeDouble(value, 0) {}  // NOLINT(google-explicit-constructor): it stands in for a double.
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  ExtendedRangeDouble(double value) : ExtendedRangeDouble(value, 0) {}
 
   friend ExtendedRangeDouble operator*(ExtendedRangeDouble a, ExtendedRangeDouble b) {
     return {a.fraction_ * b.fraction_, a.scale_ + b.scale_};

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "peps/base/tuning.hpp"
+
 namespace peps {
 
-Iteration::Iteration(const Descriptor& q, Side side, const Vector* b, Smoother smoother)
+Iteration::Iteration(const Operator& q, Side side, const Vector* b, Smoother smoother)
     : q_(q), side_(side), b_(b), smoother_(std::move(smoother)) {
   if (smoother_.vectors() > 0) between_ = Vector(q.size());
   if (smoother_.sweeps.empty()) step_length_ = 0.98 / q.max_exit_rate();
@@ -56,15 +58,17 @@ bool Monitor::stops(double residual, const Vector& x, Vector& scratch) {
   const double best = history_.empty() ? residual : std::min(history_.back().best, residual);
   if (history_.size() % 16 == 1 || is_due(residual)) noise_ = 4 * DBL_EPSILON * std::sqrt(dot(x, x));
   history_.push_back({iteration_.sweeps(), best});
-  if (!(residual <= 1e15 * best && residual < infinity)) {
+  if (!(residual <= tuning::monitor::breakdown_growth * best && residual < infinity)) {
     outcome_ = Outcome::broke_down;
   } else if (is_due(residual)) {
     outcome_ = check(residual, x, scratch);
   }
-  if (outcome_ == Outcome::running && residual < 10 * best && has_stalled()) outcome_ = Outcome::at_floor;
-  const bool has_had_time = static_cast<double>(iteration_.sweeps()) >= std::min(patience_ / 8, 4000.0);
+  if (outcome_ == Outcome::running && residual < tuning::monitor::near_best * best && has_stalled())
+    outcome_ = Outcome::at_floor;
+  const bool has_had_time = static_cast<double>(iteration_.sweeps()) >=
+                            std::min(tuning::monitor::trial_share * patience_, tuning::monitor::longest_trial);
   if (outcome_ == Outcome::running && has_had_time && !(sweeps_to_go() <= patience_)) {
-    outcome_ = residual > 1e3 * history_[0].best ? Outcome::broke_down : Outcome::too_slow;
+    outcome_ = residual > tuning::monitor::divergence * history_[0].best ? Outcome::broke_down : Outcome::too_slow;
   }
   if (outcome_ == Outcome::running)
     report_(residual / history_[0].best, std::log(history_[0].best / best) / std::log(history_[0].best / goal_));
@@ -72,21 +76,23 @@ bool Monitor::stops(double residual, const Vector& x, Vector& scratch) {
 }
 
 Outcome Monitor::check(double residual, const Vector& x, Vector& scratch) {
-  constexpr double longest_stride = 1000;
   const double shortfall = shortfall_(x, scratch);
   if (shortfall <= 1) return Outcome::reached;
   if (std::isnan(shortfall)) return Outcome::broke_down;
   if (shortfall < least_shortfall_ / 2) std::tie(least_shortfall_, residual_then_) = std::pair(shortfall, residual);
-  if (residual <= noise_ || residual < residual_then_ / 1e4) return Outcome::at_floor;
+  if (residual <= noise_ || residual < residual_then_ / tuning::monitor::floor_gap) return Outcome::at_floor;
   goal_ = residual / shortfall;
-  due_at_ = std::min(residual / 2, std::max(0.8 * goal_, residual / longest_stride));
+  due_at_ =
+      std::min(residual / 2, std::max(tuning::iterative::aim * goal_, residual / tuning::monitor::longest_stride));
   return Outcome::running;
 }
 
 // After good progress, none at all for as long again: rounding has made the singular system inconsistent.
 bool Monitor::has_stalled() const {
   const double best = history_.back().best;
-  return history_.size() > 30 && best < 1e-3 * history_[0].best && history_[history_.size() / 2].best < 1.1 * best;
+  return history_.size() > tuning::monitor::least_stall_steps &&
+         best < tuning::monitor::progress_before_stall * history_[0].best &&
+         history_[history_.size() / 2].best < tuning::monitor::stall * best;
 }
 
 // Judged without the first quarter of the run, since residuals fall fastest at first. Less than the rest could be one

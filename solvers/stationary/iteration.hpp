@@ -2,10 +2,11 @@
 #pragma once
 
 #include <boost/container/static_vector.hpp>
+#include <cstdint>
 #include <functional>
 #include <vector>
 
-#include "peps/kernels/descriptor.hpp"
+#include "peps/kernels/operator.hpp"
 #include "peps/model/operators.hpp"
 #include "solvers/stationary/aggregation.hpp"
 
@@ -25,7 +26,7 @@ struct Smoother {
 /// The affine map x -> G x + c whose fixed points solve x Q + b = 0, or Q x + b = 0.
 class Iteration {
  public:
-  Iteration(const Descriptor& q, Side side, const Vector* b, Smoother smoother);
+  Iteration(const Operator& q, Side side, const Vector* b, Smoother smoother);
 
   /// From now on solves Q x + b - m = 0, for x and the one number m that allows a solution: the long-run mean of b.
   /// The level of x, which is otherwise free, stands for m. The step must be made of sweeps.
@@ -39,7 +40,7 @@ class Iteration {
   [[nodiscard]] std::size_t size() const { return q_.size(); }
   [[nodiscard]] bool seeks_mean() const { return feedback_ != 0; }
   [[nodiscard]] Side side() const { return side_; }
-  /// Passes over the descriptor so far.
+  /// Passes over the operator so far.
   [[nodiscard]] long sweeps() const { return sweeps_; }
 
  private:
@@ -47,7 +48,7 @@ class Iteration {
 
   static double level(const Vector& x);
 
-  const Descriptor& q_;
+  const Operator& q_;
   Side side_;
   const Vector* b_;
   Smoother smoother_;

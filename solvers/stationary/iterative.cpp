@@ -1,12 +1,11 @@
 #include "solvers/stationary/iterative.hpp"
 
 #include "peps/base/stopwatch.hpp"
+#include "peps/base/tuning.hpp"
 #include "solvers/proof/bracket.hpp"
 
 namespace peps {
 namespace {
-
-constexpr int most_rounds = 16;  // Of refinement.
 
 // Only a backward residual of mean zero can be solved for, so the mean is taken out.
 void center(Vector& residual, const Vector& p, Vector& scratch) {
@@ -18,7 +17,7 @@ bool has_settled(Outcome outcome) { return outcome == Outcome::reached || outcom
 
 }  // namespace
 
-IterativeSolver::IterativeSolver(const Descriptor& q, const Request& request, const SolveOptions& options,
+IterativeSolver::IterativeSolver(const Operator& q, const Request& request, const SolveOptions& options,
                                  SolveStatistics& statistics, double vectors, Vector guess, ChainWarmStart* warm_start)
     : q_(q),
       request_(request),
@@ -43,23 +42,36 @@ void IterativeSolver::use(const Scheme& scheme) {
 
 bool IterativeSolver::run(const Scheme& scheme) {
   use(scheme);
-  while (u_.size() == 0) {
+  return (u_.size() > 0 || find_certificate()) && tighten_proof();
+}
+
+// Converges roughly, and then finds u. That needs p(anchor) to a few digits, which a small residual does not always
+// give; so where u alone fails, p is taken further.
+bool IterativeSolver::find_certificate() {
+  for (;; caution_ *= tuning::iterative::caution_step) {
     const Outcome forward = converge();
     if (!has_settled(forward)) return false;
     const Outcome backward = find_hitting_times();
     if (backward == Outcome::reached) break;
-    // The hitting times need p(anchor) to a few digits, and a small residual is not always enough to give that.
-    if (backward != Outcome::at_floor || forward == Outcome::at_floor || caution_ > 1e8) return false;
-    caution_ *= 1e5;
+    const bool may_help = backward == Outcome::at_floor && forward == Outcome::reached;
+    if (!may_help || caution_ > tuning::iterative::most_caution) return false;
   }
   caution_ = 1;
-  Outcome outcome = Outcome::reached;
-  for (double before = infinity;;) {
+  return true;
+}
+
+// With u in hand, proves and converges in turn. Each proof says how small a residual the request needs, and whenever
+// this returns, the proof is of the present p. It ends because each bound is a fixed share below the last.
+bool IterativeSolver::tighten_proof() {
+  bool may_converge = true;
+  for (double to_beat = infinity;;) {
     prove();
-    if (proof_ && request_.accepts(proof_->means, proof_->bound)) return true;
-    if (!proof_ || outcome != Outcome::reached || !(proof_->bound.absolute < before)) return proof_ && wanted_ == 0;
-    before = 0.9 * proof_->bound.absolute;
-    outcome = converge();
+    if (!proof_) return false;
+    if (request_.accepts(proof_->means, proof_->bound)) return true;
+    const bool no_residual_would_do = wanted_ == 0;
+    if (!may_converge || !(proof_->bound.absolute < to_beat)) return no_residual_would_do;
+    to_beat = tuning::iterative::least_progress * proof_->bound.absolute;
+    may_converge = converge() == Outcome::reached;
   }
 }
 
@@ -81,8 +93,8 @@ bool IterativeSolver::bracket(const Scheme& scheme) {
 // Sweeps settle the weights within groups, and the coarse chain those between them, until a round changes little. If
 // that takes long, the groups were chosen on a poor guess, and are chosen again.
 void IterativeSolver::aggregate() {
-  constexpr int sweeps = 8;
-  constexpr int most_aggregating_rounds = 40;
+  constexpr int sweeps = tuning::iterative::sweeps_between_regroupings;
+  constexpr int most_aggregating_rounds = tuning::iterative::most_regroupings;
   p_.low = {};
   is_rough_ = false;
   for (double& entry : p_.high) entry = std::abs(entry);
@@ -90,16 +102,16 @@ void IterativeSolver::aggregate() {
     {
       Vector other(q_.size());
       for (int i = 0; i < sweeps; i += 2) {
-        q_.sweep({.order = Order::ascending, .relaxation = 0.9}, p_.high, other);
-        q_.sweep({.order = Order::descending, .relaxation = 0.9}, other, p_.high);
+        q_.sweep({.order = Order::ascending, .relaxation = tuning::schemes::paired}, p_.high, other);
+        q_.sweep({.order = Order::descending, .relaxation = tuning::schemes::paired}, other, p_.high);
       }
     }
     statistics_.sweeps += sweeps;
     if (!aggregation_) {
       aggregation_.emplace(q_, p_.high, options_.resources);
       grouped_in = round;
-    } else if (const double change = aggregation_->reweigh(p_.high); change < 0.1) {
-      if (round - grouped_in < 3 || round + 1 == most_aggregating_rounds) break;
+    } else if (const double change = aggregation_->reweigh(p_.high); change < tuning::iterative::settled_change) {
+      if (round - grouped_in < tuning::iterative::quick_settling || round + 1 == most_aggregating_rounds) break;
       aggregation_.reset();
     }
   }
@@ -130,7 +142,7 @@ Outcome IterativeSolver::iterate(Iteration& iteration, Vector& x, const Shortfal
 
 // Improves x beyond double precision, by solving for its error from its precise residual. Running, if that helped.
 Outcome IterativeSolver::refine(Side side, PreciseVector& x, const Vector& r, const Gauge& gauge) {
-  constexpr double most_gain = 1e7;
+  constexpr double most_gain = tuning::iterative::most_refinement_gain;
   if (!can_refine()) return Outcome::at_floor;
   Vector d(q_.size());
   const double start = gauge(r);
@@ -139,7 +151,8 @@ Outcome IterativeSolver::refine(Side side, PreciseVector& x, const Vector& r, co
     q_.multiply({side}, error, scratch);
     combine(scratch, {{1, &scratch}, {1, &r}});
     last = gauge(scratch);
-    return last / std::clamp(0.25 * start, start / most_gain, std::max(1.0, start / most_gain));
+    return last / std::clamp(start / tuning::iterative::least_refinement_gain, start / most_gain,
+                             std::max(1.0, start / most_gain));
   };
   const Outcome outcome = iterate(side, &r, d, shortfall);
   Vector scratch(q_.size());
@@ -156,9 +169,11 @@ void IterativeSolver::aim(const Vector& p, Vector& scratch) {
 // Until u is known, two guesses stand in for it: the mean time between visits to the anchor, and for the rough accuracy
 // that finding u needs, the time scale of the slowest move.
 double IterativeSolver::forward_shortfall(const Vector& residual, const Vector& p) const {
-  const double wanted = 0.8 * std::clamp(wanted_, 1e-30, 1e-3);
+  const double wanted =
+      tuning::iterative::aim * std::clamp(wanted_, tuning::iterative::least_aim, tuning::iterative::loosest_aim);
   if (u_.size() > 0) return weighted_residual(residual, u_, p) / wanted;
-  return caution_ * norm(residual) / std::abs(sum(p)) * std::max(2 / anchor_.frequency / wanted, 1e4 / q_.least_rate);
+  return caution_ * norm(residual) / std::abs(sum(p)) *
+         std::max(2 / anchor_.frequency / wanted, tuning::iterative::rough_accuracy / q_.least_rate);
 }
 
 Outcome IterativeSolver::converge_in_doubles() {
@@ -167,7 +182,7 @@ Outcome IterativeSolver::converge_in_doubles() {
     if (!is_aimed) anchor_ = find_anchor(q_, p, scratch);
     q_.multiply({}, p, scratch);
     const double shortfall = forward_shortfall(scratch, p);
-    if (is_aimed || shortfall > 1e3) return shortfall;
+    if (is_aimed || shortfall > tuning::iterative::near_shortfall) return shortfall;
     is_aimed = true;  // Only now is p near enough to tell how small the results are.
     aim(p, scratch);
     q_.multiply({}, p, scratch);
@@ -189,7 +204,7 @@ Outcome IterativeSolver::converge() {
   if (outcome != Outcome::at_floor || !can_refine()) return outcome;
   const Gauge gauge = [&](const Vector& residual) { return forward_shortfall(residual, p_.high); };
   Vector r(q_.size());
-  for (int round = 0; round < most_rounds; ++round) {
+  for (int round = 0; round < tuning::iterative::most_refinements; ++round) {
     {
       Vector scratch(q_.size());
       if (u_.size() == 0) anchor_ = find_anchor(q_, p_.high, scratch);
@@ -229,11 +244,12 @@ Outcome IterativeSolver::find_hitting_times() {
     return gauge(scratch);
   });
   if (!has_settled(outcome)) return outcome;
-  for (int round = 0; round < most_rounds; ++round) {
+  for (int round = 0; round < tuning::iterative::most_refinements; ++round) {
     {
       Vector error(q_.size());
       q_.multiply_precisely(Side::backward, h, b, error);
-      if (const double drift = largest_drift(anchor_, b, &error); drift < -0.1 * anchor_.probability) {
+      if (const double drift = largest_drift(anchor_, b, &error);
+          drift < -tuning::iterative::least_drift * anchor_.probability) {
         if (warm_start_ != nullptr)
           std::tie(warm_start_->hitting_times, warm_start_->anchor) = std::pair(copy_of(h.high), anchor_.state);
         u_ = hitting_times(std::move(h), anchor_, drift);

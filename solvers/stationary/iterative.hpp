@@ -16,7 +16,7 @@ class IterativeSolver {
 
   /// `vectors` is how many fit the memory. `guess`, if not empty, is a multiple of a distribution. `warm_start` may be
   /// null.
-  IterativeSolver(const Descriptor& q, const Request& request, const SolveOptions& options, SolveStatistics& statistics,
+  IterativeSolver(const Operator& q, const Request& request, const SolveOptions& options, SolveStatistics& statistics,
                   double vectors, Vector guess, ChainWarmStart* warm_start);
 
   /// Works until the request accepts the proof, or the scheme gains nothing more. False if another might.
@@ -47,6 +47,8 @@ class IterativeSolver {
 
   [[nodiscard]] bool can_refine() const { return vectors_ >= scheme_.vectors() + held_vectors + 2; }
   void aggregate();
+  bool find_certificate();
+  bool tighten_proof();
 
   Outcome iterate(Side side, const Vector* b, Vector& x, const Shortfall& shortfall);
   Outcome iterate(Iteration& iteration, Vector& x, const Shortfall& shortfall);
@@ -58,7 +60,7 @@ class IterativeSolver {
   Outcome find_hitting_times();
   void prove();
 
-  const Descriptor& q_;
+  const Operator& q_;
   const Request& request_;
   const SolveOptions& options_;
   SolveStatistics& statistics_;

@@ -1,7 +1,9 @@
 #include "solvers/stationary/stationary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "peps/base/tuning.hpp"
 #include "solvers/stationary/iterative.hpp"
 
 namespace peps {
@@ -10,8 +12,8 @@ namespace {
 // Tries the direct method and the iterative schemes, from the cheapest, and keeps the best that any proves.
 class StationarySolver {
  public:
-  StationarySolver(const Descriptor& q, const Request& request, const SolveOptions& options,
-                   SolveStatistics& statistics, ChainWarmStart* warm_start)
+  StationarySolver(const Operator& q, const Request& request, const SolveOptions& options, SolveStatistics& statistics,
+                   ChainWarmStart* warm_start)
       : q_(q),
         request_(request),
         options_(options),
@@ -21,9 +23,9 @@ class StationarySolver {
         spare_bytes_(options.resources.memory - static_cast<double>(q.bytes())) {}
 
   Stationary solve() && {
-    constexpr double usual_sweeps = 300;
     const bool is_direct = options_.method == Method::direct || q_.size() == 1;
-    if (is_direct || options_.method == Method::automatic) try_direct(is_direct ? infinity : usual_sweeps);
+    if (is_direct || options_.method == Method::automatic)
+      try_direct(is_direct ? infinity : tuning::direct::usual_sweeps);
     if (is_direct && !best_) refuse("the direct method does not fit in the memory");
     if (!is_accepted() && q_.size() > 1) iterate();
     if (!best_)
@@ -54,15 +56,13 @@ class StationarySolver {
 
   // Solves directly if that costs no more than this many sweeps.
   void try_direct(double sweeps) {
-    constexpr double cheap = 2e7;  // Operations that are always worth the relative accuracy that they give.
-    constexpr double operations_per_entry = 0.2;  // What a sweep costs, in the same operations.
-    constexpr double planning_sweeps = 500;
-    const double budget = std::max(cheap, sweeps * operations_per_entry * q_.transitions);
+    using namespace tuning::direct;
+    const double budget = std::max(cheap_operations, sweeps * operations_per_entry * q_.transitions);
     const double held = 64 * size_ + 12 * q_.transitions;
     const double for_planning = 16 * q_.transitions;
-    const bool is_narrow = q_.transitions < 2.5 * size_ || q_.transitions < 5e4;
+    const bool is_narrow = q_.transitions < narrow_entries_per_state * size_ || q_.transitions < few_entries;
     if (solved_directly_ || held + for_planning > spare_bytes_ || q_.transitions > INT_MAX / 4) return;
-    if (plan_ ? plan_->operations > budget : !is_narrow && sweeps < 10 * planning_sweeps) return;
+    if (plan_ ? plan_->operations > budget : !is_narrow && sweeps < sweeps_worth_planning) return;
     const SparseChain chain = to_sparse(q_, options_.resources);
     if (!plan_) plan_ = plan_elimination(chain, options_.resources);
     if (plan_->operations > budget || held + 56 * plan_->fill > spare_bytes_) return;
@@ -88,42 +88,58 @@ class StationarySolver {
     return best_.has_value();
   }
 
+  // How the memory is shared between the iterative solver and the distributions kept for the next solve, in vectors.
+  struct Room {
+    double vectors;
+    std::size_t kept;
+  };
+
+  [[nodiscard]] Room share_memory() const {
+    const double vectors = spare_bytes_ / size_ / sizeof(double) - (best_ ? 1 : 0);
+    const double spare = (vectors - tuning::schemes::vectors_kept_for_solving) / 2;
+    const auto kept = static_cast<std::size_t>(std::clamp(spare, 0.0, tuning::schemes::most_warm_distributions));
+    if (warm_start_ == nullptr || kept == 0) return {vectors, 0};
+    return {vectors - static_cast<double>(kept + 1), kept};  // One more holds the hitting times.
+  }
+
+  Vector first_guess(bool is_warm) {
+    if (best_) return copy_of(best_->p);
+    if (!is_warm) return {};
+    statistics_.sweeps += std::ssize(warm_start_->distributions);
+    return warm_start_->best_guess(q_);
+  }
+
+  void leave_warm_start(std::size_t scheme, std::size_t kept) {
+    std::deque<Vector>& distributions = warm_start_->distributions;
+    warm_start_->scheme = scheme;
+    distributions.resize(std::min(distributions.size(), kept - 1));
+    combine(distributions.emplace_front(q_.size()), {{1 / sum(best_->p), &best_->p}});
+  }
+
+  // Runs one scheme after another, each from where the last stopped, until a proof is accepted or none could do better.
+  // Throughout, `best_` holds the tightest bounds so far.
   void iterate() {
-    constexpr double kept_for_solving = 16;  // Vectors. Recalling a distribution takes two more.
-    constexpr double most_kept = 6;
-    double vectors = spare_bytes_ / size_ / sizeof(double) - (best_ ? 1 : 0);
-    const auto kept = static_cast<std::size_t>(std::clamp((vectors - kept_for_solving) / 2, 0.0, most_kept));
-    ChainWarmStart* const warm_start = kept > 0 ? warm_start_ : nullptr;
-    if (warm_start != nullptr) vectors -= static_cast<double>(kept + 1);
+    const Room room = share_memory();
     std::vector<Scheme> schemes = schemes_for(solved_directly_ ? Method::aggregation : options_.method, q_,
-                                              std::max(vectors - IterativeSolver::held_vectors, 1.0));
+                                              std::max(room.vectors - IterativeSolver::held_vectors, 1.0));
     if (schemes.empty() && !best_) refuse("this method does not fit in the memory");
-    const bool is_warm = warm_start != nullptr && !warm_start->distributions.empty();
-    if (is_warm) statistics_.sweeps += std::ssize(warm_start->distributions);
-    IterativeSolver solver(q_, request_, options_, statistics_, vectors,
-                           best_     ? copy_of(best_->p)
-                           : is_warm ? warm_start->best_guess(q_)
-                                     : Vector(),
-                           warm_start);
+    const bool is_warm = room.kept > 0 && !warm_start_->distributions.empty();
+    IterativeSolver solver(q_, request_, options_, statistics_, room.vectors, first_guess(is_warm),
+                           room.kept > 0 ? warm_start_ : nullptr);
     if (try_bracket(solver, schemes)) return;
-    for (std::size_t next =
-             is_warm && warm_start->scheme < schemes.size() ? std::min<std::size_t>(warm_start->scheme, 1) : 0;
-         next < schemes.size(); ++next) {
+    const bool first_was_slow = is_warm && warm_start_->scheme > 0 && warm_start_->scheme < schemes.size();
+    for (std::size_t next = first_was_slow ? 1 : 0; next < schemes.size(); ++next) {
       const bool is_final = solver.run(schemes[next]) || next + 1 == schemes.size();
       if (solver.proof()) keep(*solver.proof(), [&] { return is_final ? std::move(solver.p()) : copy_of(solver.p()); });
-      if (is_accepted() && warm_start != nullptr) {
-        warm_start->scheme = next;
-        warm_start->distributions.resize(std::min(warm_start->distributions.size(), kept - 1));
-        combine(warm_start->distributions.emplace_front(q_.size()), {{1 / sum(best_->p), &best_->p}});
-      }
-      if (is_accepted()) return;
-      // What comes next is the measure of how much a direct solve may cost.
-      if (options_.method == Method::automatic) try_direct(is_final ? 1e6 : schemes[next].patience);
+      if (is_accepted()) return room.kept > 0 ? leave_warm_start(next, room.kept) : void();
+      // A direct solve may now cost as much as was just spent in vain.
+      if (options_.method == Method::automatic)
+        try_direct(is_final ? tuning::direct::last_resort_sweeps : schemes[next].patience);
       if (is_accepted() || is_final) return;
     }
   }
 
-  const Descriptor& q_;
+  const Operator& q_;
   const Request& request_;
   const SolveOptions& options_;
   SolveStatistics& statistics_;
@@ -137,7 +153,7 @@ class StationarySolver {
 
 }  // namespace
 
-Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options,
+Stationary solve_stationary(const Operator& q, const Request& request, const SolveOptions& options,
                             SolveStatistics& statistics, ChainWarmStart* warm_start) {
   return StationarySolver(q, request, options, statistics, warm_start).solve();
 }

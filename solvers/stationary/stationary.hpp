@@ -1,9 +1,9 @@
 // The stationary distribution of an irreducible chain, with a proof of its error.
 #pragma once
 
-#include "peps/kernels/descriptor.hpp"
+#include "peps/kernels/operator.hpp"
+#include "solvers/options/options.hpp"
 #include "solvers/proof/means.hpp"
-#include "solvers/solve.hpp"
 #include "solvers/stationary/warm_start.hpp"
 
 namespace peps {
@@ -14,7 +14,7 @@ struct Stationary : Proof {
 
 /// Works until the request accepts the means, or nothing more can be gained; either way their bounds hold.
 /// Throws `LimitError` if no bound at all can be proved. With `warm_start`, starts from what it holds and adds to it.
-Stationary solve_stationary(const Descriptor& q, const Request& request, const SolveOptions& options,
+Stationary solve_stationary(const Operator& q, const Request& request, const SolveOptions& options,
                             SolveStatistics& statistics, ChainWarmStart* warm_start);
 
 }  // namespace peps

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "solvers/solve.hpp"
+#include "solvers/options/options.hpp"
 #include "solvers/stationary/accelerators.hpp"
 
 namespace peps {
@@ -20,7 +20,7 @@ struct Scheme {
 };
 
 /// The schemes for a method that suit this chain and need no more than this many vectors.
-std::vector<Scheme> schemes_for(Method method, const Descriptor& q, double vectors);
+std::vector<Scheme> schemes_for(Method method, const Operator& q, double vectors);
 
 /// A scheme as it suits a bracket, which is a short cut: with longer steps, and soon given up.
 Scheme for_bracket(Scheme scheme);

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "peps/kernels/descriptor.hpp"
+#include "peps/kernels/operator.hpp"
 #include "peps/states/state_space.hpp"
 
 namespace peps {
@@ -23,7 +23,7 @@ struct ChainWarmStart {
 
   /// The combination of the distributions whose residual under q is least. Along a smooth sweep that extrapolates them,
   /// without knowing how the points are spaced.
-  [[nodiscard]] Vector best_guess(const Descriptor& q) const;
+  [[nodiscard]] Vector best_guess(const Operator& q) const;
 };
 
 struct WarmStart {

@@ -1,28 +1,10 @@
 #include "solvers/transient/squaring.hpp"
 
+#include "peps/base/double_double.hpp"
 #include "solvers/proof/certificate.hpp"
 
 namespace peps {
 namespace {
-
-// A pair of doubles. Each operation errs by less than `twofold_error` of its operands' magnitudes.
-struct Twofold {
-  double high = 0;
-  double low = 0;
-
-  friend Twofold operator+(Twofold a, Twofold b) {
-    CompensatedSum sum{a.high, a.low + b.low};
-    sum += b.high;
-    const double high = sum.value();
-    return {high, sum.low - (high - sum.high)};
-  }
-  friend Twofold operator*(Twofold a, Twofold b) {
-    const double high = a.high * b.high;
-    return {high, std::fma(a.high, b.high, -high) + (a.high * b.low + a.low * b.high)};
-  }
-  static Twofold reciprocal(double x) { return {1 / x, std::fma(-1 / x, x, 1) / x}; }
-};
-constexpr double twofold_error = 16 * unit_roundoff * unit_roundoff;
 
 class Matrix {
  public:
@@ -35,16 +17,16 @@ class Matrix {
   }
 
   [[nodiscard]] std::size_t rows() const { return entries_.size() / columns_; }
-  Twofold& operator()(std::size_t row, std::size_t column) { return entries_[row * columns_ + column]; }
-  Twofold operator()(std::size_t row, std::size_t column) const { return entries_[row * columns_ + column]; }
+  DoubleDouble& operator()(std::size_t row, std::size_t column) { return entries_[row * columns_ + column]; }
+  DoubleDouble operator()(std::size_t row, std::size_t column) const { return entries_[row * columns_ + column]; }
 
   /// *this += scale * a * b
-  Matrix& add_product(const Matrix& a, const Matrix& b, Twofold scale = {1}) {
+  Matrix& add_product(const Matrix& a, const Matrix& b, DoubleDouble scale = {1}) {
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, rows(), 1 + 2000 / (columns_ * columns_)),
                       [&](const auto& run) {
                         for (std::size_t i = run.begin(); i < run.end(); ++i) {
                           for (std::size_t k = 0; k < a.columns_; ++k) {
-                            const Twofold factor = a(i, k) * scale;
+                            const DoubleDouble factor = a(i, k) * scale;
                             for (std::size_t j = 0; factor.high != 0 && j < columns_; ++j)
                               (*this)(i, j) = (*this)(i, j) + factor * b(k, j);
                           }
@@ -58,19 +40,18 @@ class Matrix {
 
  private:
   std::size_t columns_;
-  std::vector<Twofold> entries_;
+  std::vector<DoubleDouble> entries_;
 };
 
-Matrix dense_generator(const Descriptor& q) {
+Matrix dense_generator(const Operator& q) {
   Matrix dense(q.size(), q.size());
   for (std::size_t block = 0; block < q.blocks(); ++block) {
-    for (const Descriptor::Link& link : q.links(Side::backward).of(block)) {
-      q.tiles.for_each_entry(link.tile, q.size_of(block), [&](std::size_t row, std::size_t column, double value) {
-        const std::size_t i = q.starts[block] + row;
-        dense(i, q.starts[link.block] + column) = Twofold{link.coefficient} * Twofold{value};
-        dense(i, i) = dense(i, i) + Twofold{-link.coefficient} * Twofold{value};
-      });
-    }
+    q.list_transitions(block, [&](std::span<const Transition> batch) {
+      for (const auto& [source, target, scale, value] : batch) {
+        dense(source, target) = DoubleDouble{scale} * DoubleDouble{value};
+        dense(source, source) = dense(source, source) + DoubleDouble{-scale} * DoubleDouble{value};
+      }
+    });
   }
   return dense;
 }
@@ -122,7 +103,7 @@ struct Propagated {
 
 // The time is a whole number of short spans. `moves` is the transition matrix over a span and `stays` its integral;
 // both are doubled for each binary digit of that number.
-Propagated propagate(const Descriptor& q, const Matrix& generator, const Vector& start, double time, bool discrete,
+Propagated propagate(const Operator& q, const Matrix& generator, const Vector& start, double time, bool discrete,
                      const Resources& resources) {
   constexpr int taylor_terms = 28;  // With |Q| span <= 1/8, the rest is below 1e-55.
   const std::size_t size = q.size();
@@ -132,14 +113,14 @@ Propagated propagate(const Descriptor& q, const Matrix& generator, const Vector&
   const Matrix unit = Matrix::identity(size);
   Matrix series = unit;
   for (int k = discrete ? 1 : taylor_terms; k > 1; --k)
-    series = Matrix(unit).add_product(generator, series, Twofold{span} * Twofold::reciprocal(k));
+    series = Matrix(unit).add_product(generator, series, DoubleDouble{span} * (DoubleDouble{1} / k));
   Matrix stays = Matrix(size, size).add_product(unit, series, {span});
   Matrix moves = Matrix(unit).add_product(generator, stays);
 
   Matrix now(1, size);
   Matrix sum(1, size);
   for (std::size_t i = 0; i < size; ++i) now(0, i) = {start[i]};
-  const double rounding = safety * (spans + 1) * 16 * static_cast<double>(size + taylor_terms) * twofold_error;
+  const double rounding = safety * (spans + 1) * 16 * static_cast<double>(size + taylor_terms) * DoubleDouble::error;
   std::vector<Exposure> exposures{{span, sensitivities(generator, unit, 0)}};
   for (double left = spans; left > 0; left = std::floor(left / 2), span *= 2) {
     resources.report("squaring", 1 - std::log2(left) / std::log2(spans + 1));
@@ -174,13 +155,13 @@ Propagated propagate(const Descriptor& q, const Matrix& generator, const Vector&
 
 }  // namespace
 
-double squaring_cost(const Descriptor& q, const TransientQuestion& question, double steps, const Resources& resources) {
+double squaring_cost(const Operator& q, const TransientQuestion& question, double steps, const Resources& resources) {
   const auto size = static_cast<double>(q.size());
-  if (7 * size * size * sizeof(Twofold) > resources.memory) return infinity;
+  if (7 * size * size * sizeof(DoubleDouble) > resources.memory) return infinity;
   return 3 * size * size * (size + 20) * (2 * std::log2(steps + 1) + 20) * static_cast<double>(question.times.size());
 }
 
-std::vector<Answers> solve_by_squaring(const Descriptor& q, const Vector& start, const TransientQuestion& question,
+std::vector<Answers> solve_by_squaring(const Operator& q, const Vector& start, const TransientQuestion& question,
                                        bool discrete, const std::function<void(std::size_t, Vector&)>& tabulate,
                                        const Resources& resources) {
   const Matrix generator = dense_generator(q);

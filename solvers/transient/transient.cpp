@@ -3,9 +3,10 @@
 // ends as soon as what later steps could still add is known well enough.
 #include "solvers/transient/transient.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <numeric>
 
+#include "peps/base/tuning.hpp"
 #include "solvers/proof/certificate.hpp"
 #include "solvers/transient/squaring.hpp"
 #include "solvers/transient/step_means.hpp"
@@ -25,17 +26,17 @@ class Uniformisation {
         moving_(context.diagram().subtract(chain.states, chain.stopped)),
         q_(context.compile({chain.states, moving_})),
         p_(start()),
-        scratch_(q_.size()),
+        scratch_(q_->size()),
         answers_(question.times.size()),
         by_time_(question.times.size()) {
     const bool discrete = context.network().discrete;
     // Many steps repay a descriptor with longer blocks, while that stays in the cache.
-    if (q_.size() > max_block_size && q_.size() < 256 * q_.blocks() &&
-        q_.max_exit_rate() * std::ranges::max(question.times) > 1000)
-      q_ = context.compile({chain.states, moving_}, 1e5);
-    const double fastest = q_.max_exit_rate();
+    if (q_->size() > max_block_size && q_->size() < tuning::transient::short_block * q_->blocks() &&
+        q_->max_exit_rate() * std::ranges::max(question.times) > tuning::transient::steps_worth_repacking)
+      q_ = context.compile({chain.states, moving_}, tuning::transient::repacked_size);
+    const double fastest = q_->max_exit_rate();
     step_ = discrete || fastest == 0 ? 1 : 1 / (margin * fastest);
-    per_step_ = step_rounding(q_);
+    per_step_ = step_rounding(*q_);
     least_stay_ = 1 - step_ * fastest - 2 * per_step_;
     hopeless_ = std::max(accuracy_.tolerance, 1e-6) / per_step_;
     for (const double time : question.times) weights_by_time_.emplace_back(time, step_, discrete);
@@ -46,25 +47,25 @@ class Uniformisation {
 
   std::vector<Answers> solve() && {
     const double last = weights_by_time_[by_time_.back()].last_step();
-    const double squaring =
-        squaring_cost(q_, question_, last, context_.options().resources) / (q_.transitions / 2 + 400);
-    double next_tail = accuracy_.tolerance / 4;
-    for (double next_look = 16;; ++steps_) {
+    const double squaring = squaring_cost(*q_, question_, last, context_.options().resources) /
+                            (q_->transitions / 2 + tuning::transient::step_overhead);
+    double next_tail = tuning::transient::first_tail * accuracy_.tolerance;
+    for (double next_look = tuning::transient::first_look;; ++steps_) {
       record();
       const double tail = weights_by_time_[by_time_.back()].weight_after(Reading::instant, steps_);
       if (tail <= next_tail || steps_ >= next_look) {
-        if (tail <= next_tail) next_tail = tail / 30;
-        if (steps_ >= next_look) next_look = std::ceil(1.25 * steps_);
+        if (tail <= next_tail) next_tail = tail / tuning::transient::tail_fall;
+        if (steps_ >= next_look) next_look = std::ceil(tuning::transient::look_growth * steps_);
         if (conclude(tail, last)) break;
         if (steps_ >= squaring && last > 2 * steps_) return square();
       }
-      q_.multiply({Side::forward, 1, step_}, p_, scratch_);
+      q_->multiply({Side::forward, 1, step_}, p_, scratch_);
       std::swap(p_, scratch_);
       ++context_.statistics().sweeps;
       context_.options().resources.report("stepping", steps_ / last);
     }
     context_.statistics().used("uniformisation");
-    if (!meets(100) && squaring < 1e7) return square();
+    if (!meets(tuning::transient::leniency) && squaring < tuning::transient::most_squaring_steps) return square();
     return std::move(answers_);
   }
 
@@ -79,7 +80,7 @@ class Uniformisation {
   };
 
   Vector start() {
-    Vector p(q_.size());
+    Vector p(q_->size());
     context_.write_start(chain_, chain_.states, p);
     return p;
   }
@@ -102,15 +103,15 @@ class Uniformisation {
     const bool by_item = !question_.wants_distribution && question_.items.size() <= by_time;
     const auto vectors = static_cast<double>((by_item ? question_.items.size() : by_time) + 2);
     context_.space().require_room(chain_.states, vectors * sizeof(double));
-    spare_vectors_ = context_.memory_for(q_) / static_cast<double>(sizeof(double) * q_.size()) - vectors;
+    spare_vectors_ = context_.memory_for(*q_) / static_cast<double>(sizeof(double) * q_->size()) - vectors;
     sums_.resize(question_.times.size());
     for (Sums& sums : sums_) {
       sums.of_items.resize(by_item ? question_.items.size() : 0);
       for (const Reading reading : readings) {
-        if (!by_item && needs(reading)) sums.of_distributions[static_cast<std::size_t>(reading)] = Vector(q_.size());
+        if (!by_item && needs(reading)) sums.of_distributions[static_cast<std::size_t>(reading)] = Vector(q_->size());
       }
     }
-    for (std::size_t i = 0; by_item && i < question_.items.size(); ++i) tabulate(i, tables_.emplace_back(q_.size()));
+    for (std::size_t i = 0; by_item && i < question_.items.size(); ++i) tabulate(i, tables_.emplace_back(q_->size()));
     step_means_.resize(tables_.size());
   }
 
@@ -170,13 +171,14 @@ class Uniformisation {
     if (classes_->cycles.empty()) {  // Only the probability that is not yet absorbed can still move.
       context_.tabulate({Expr::one}, chain_.states, context_.diagram().subtract(chain_.states, classes_->deadlocks),
                         scratch_);
-      const double moving = safety * weigh(p_, scratch_).magnitude + DBL_MIN * steps_ * q_.transitions;
+      const double moving = safety * weigh(p_, scratch_).magnitude + DBL_MIN * steps_ * q_->transitions;
       return {&p_, std::min(moving * (1 + rounding().relative), moving + rounding().absolute)};
     }
     // The limit costs a solve, so it waits until the steps have all but stopped changing, with many still to go.
-    if (!tried_limit_ && last - steps_ > 1000 + steps_ && spare_vectors_ >= 5) {
-      q_.multiply({Side::forward, 0, step_}, p_, scratch_);
-      tried_limit_ = norm(scratch_) * steps_ < 1e-3;
+    if (!tried_limit_ && last - steps_ > tuning::transient::steps_worth_a_limit + steps_ &&
+        spare_vectors_ >= tuning::transient::vectors_for_a_limit) {
+      q_->multiply({Side::forward, 0, step_}, p_, scratch_);
+      tried_limit_ = norm(scratch_) * steps_ < tuning::transient::settled_change;
       if (tried_limit_) find_limit();
     }
     if (!limit_) return {&p_, 1};
@@ -190,7 +192,9 @@ class Uniformisation {
       wanted = std::min(wanted, accuracy_.tolerance * std::abs(mean.value) / mean.range.magnitude());
     context_.without_warm_start([&] {
       try {
-        limit_ = long_run_means(context_, chain_, {}, accuracy_, std::max(wanted / 16, 1e-14)).distribution;
+        limit_ = long_run_means(context_, chain_, {}, accuracy_,
+                                std::max(wanted / tuning::transient::limit_margin, SolveOptions::least_tolerance))
+                     .distribution;
       } catch (const LimitError&) {
         limit_.reset();  // Stepping on still gives an answer.
       }
@@ -213,7 +217,7 @@ class Uniformisation {
                                              : least_stay_ > 0 ? 1e-100
                                                                : 2 * rounding().absolute);
     const bool is_last = tail == 0 || steps_ > hopeless_ || (is_mixed && last > hopeless_);
-    const double leniency = is_mixed ? 100 : 1;
+    const double leniency = is_mixed ? tuning::transient::leniency : 1;
     // The latest time is the last to be settled, so the others wait for it.
     estimate_at(by_time_.size() - 1, future);
     if (!is_last &&
@@ -279,7 +283,7 @@ class Uniformisation {
   std::vector<Answers> square() {
     context_.statistics().used("squaring");
     return solve_by_squaring(
-        q_, start(), question_, context_.network().discrete,
+        *q_, start(), question_, context_.network().discrete,
         [&](std::size_t item, Vector& values) { tabulate(item, values); }, context_.options().resources);
   }
 
@@ -288,7 +292,7 @@ class Uniformisation {
   const TransientQuestion& question_;
   Accuracy accuracy_;
   StateSet moving_;
-  Descriptor q_;
+  std::unique_ptr<const Operator> q_;
   Vector p_;
   Vector scratch_;
   std::vector<Answers> answers_;

@@ -1,5 +1,5 @@
 // Pegasus DAX 2 and 3. Only declared dependencies count: shared files would invent others.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
 #include <map>
@@ -24,19 +24,19 @@ struct Fact {
 };
 
 const Fact runtime{"runtime", {{"pegasus", "runtime"}, {"pegasus", "job.runtime"}}};
-const Fact cores{"cores",
-                 {{"pegasus", "cores"}, {"pegasus", "nodes"}, {"condor", "request_cpus"}, {"globus", "count"}}};
-const Fact size{"size", {{"pegasus", "size"}, {"stat", "size"}}};
+const Fact cores_fact{"cores",
+                      {{"pegasus", "cores"}, {"pegasus", "nodes"}, {"condor", "request_cpus"}, {"globus", "count"}}};
+const Fact size_fact{"size", {{"pegasus", "size"}, {"stat", "size"}}};
 
-class Reader {
+class DaxReader {
  public:
-  Reader(const Text& text, WorkflowBuilder& builder) : text_(text), builder_(builder) {}
+  DaxReader(const Text& text, WorkflowBuilder& builder) : text_(text), builder_(builder) {}
 
   void read(Node graph) && {
     for (const Node part : graph.children()) {
       const std::string_view kind = part.name();
       if (kind == "executable") programs_.emplace(program_of(part), part);
-      if (kind == "file" || kind == "filename") flows_.list(file_of(part), stated(part, size));
+      if (kind == "file" || kind == "filename") flows_.list(file_of(part), stated(part, size_fact));
       if (part.type() == pugi::node_element && !is_task(part) &&
           !is_among(kind, {"child", "executable", "file", "filename", "invoke", "metadata", "transformation"}))
         builder_.refuse(place_of(part), fmt::format("<{}> has no known meaning here", kind));
@@ -79,7 +79,7 @@ class Reader {
     const auto take = [&](Node where, const std::string& text) {
       const std::optional<double> value = number_in(boost::trim_copy(text));
       if (!value) builder_.refuse(place_of(where), fmt::format("the {} '{}' is not a number", fact.name, text));
-      if (found && found != value && &fact != &cores)
+      if (found && found != value && &fact != &cores_fact)
         builder_.refuse(place_of(where), fmt::format("the {} is given as both {} and {}", fact.name, *found, *value));
       found = std::max(found, value);
     };
@@ -101,7 +101,8 @@ class Reader {
     const std::string name = job.attribute("id").value();
     const std::optional<double> duration = of_job(job, runtime);
     if (!duration) builder_.refuse(place_of(job), fmt::format("<{}> '{}' has no runtime", job.name(), name));
-    builder_.add_task({.name = name, .duration = *duration, .cores = of_job(job, cores).value_or(1)}, place_of(job));
+    builder_.add_task({.name = name, .duration = *duration, .cores = of_job(job, cores_fact).value_or(1)},
+                      place_of(job));
     for (const Node file : job.children()) {
       const std::string_view kind = file.name();
       if (!is_among(kind, {"uses", "stdin", "stdout", "stderr"})) continue;
@@ -111,8 +112,8 @@ class Reader {
                                                                                               : "output")));
       if (!is_among(link, {"input", "output", "inout", "checkpoint", "none"}))
         builder_.refuse(place_of(file), fmt::format("the link '{}' has no known meaning", link));
-      if (is_among(link, {"output", "inout", "checkpoint"})) flows_.write(name, file_of(file), stated(file, size));
-      if (is_among(link, {"input", "inout"})) flows_.read(name, file_of(file), stated(file, size));
+      if (is_among(link, {"output", "inout", "checkpoint"})) flows_.write(name, file_of(file), stated(file, size_fact));
+      if (is_among(link, {"input", "inout"})) flows_.read(name, file_of(file), stated(file, size_fact));
     }
   }
 
@@ -137,7 +138,7 @@ void read_dax(const Text& text, WorkflowBuilder& builder) {
   const Node graph = document.child("adag");
   if (!graph) builder.refuse({}, "this is not a Pegasus DAX: it has no <adag>");
   if (graph.next_sibling("adag")) builder.refuse({}, "this holds more than one <adag>");
-  Reader(text, builder).read(graph);
+  DaxReader(text, builder).read(graph);
 }
 
 }  // namespace peps

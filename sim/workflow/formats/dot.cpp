@@ -1,5 +1,5 @@
 // Task graphs in DOT, with daggen's attributes. A node's `size` is in operations, and an edge's in bytes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <set>
@@ -20,9 +20,9 @@ constexpr std::array<std::string_view, 10> of_nodes{"size",    "duration", "law"
 constexpr std::array<std::string_view, 10> of_edges{"size", "duration", "dir",   "ltail",   "lhead",
                                                     "time", "bytes",    "delay", "latency", "cost"};
 
-class Reader {
+class DotReader {
  public:
-  Reader(const Text& text, WorkflowBuilder& builder)
+  DotReader(const Text& text, WorkflowBuilder& builder)
       : graph_(parse_dot(text, of_nodes, of_edges, builder.watchdog())), builder_(builder) {}
 
   void read() && {
@@ -96,6 +96,6 @@ class Reader {
 
 }  // namespace
 
-void read_dot(const Text& text, WorkflowBuilder& builder) { Reader(text, builder).read(); }
+void read_dot(const Text& text, WorkflowBuilder& builder) { DotReader(text, builder).read(); }
 
 }  // namespace peps

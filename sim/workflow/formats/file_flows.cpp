@@ -1,6 +1,6 @@
 #include "sim/workflow/formats/file_flows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace peps {
 

@@ -1,7 +1,7 @@
 #include "sim/workflow/formats/graphviz.hpp"
 
 #include <cgraph.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
 #include <charconv>
@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "input/parameters.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 namespace {

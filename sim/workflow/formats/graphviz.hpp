@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "peps/base/watchdog.hpp"
 #include "sim/workflow/formats/readers.hpp"
 
 namespace peps {

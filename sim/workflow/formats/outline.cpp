@@ -1,11 +1,12 @@
 #include "sim/workflow/formats/outline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
 #include <map>
 
 #include "input/parameters.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 namespace {

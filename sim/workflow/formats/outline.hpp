@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "input/spreadsheet.hpp"
+#include "peps/base/watchdog.hpp"
 
 namespace peps {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "peps/base/resources.hpp"
+#include "peps/base/watchdog.hpp"
 #include "sim/workflow/workflow.hpp"
 
 namespace peps {

@@ -5,6 +5,7 @@
 
 #include "input/source.hpp"
 #include "input/spreadsheet.hpp"
+#include "peps/base/watchdog.hpp"
 #include "sim/traces/paje.hpp"
 #include "sim/workflow/makespan.hpp"
 

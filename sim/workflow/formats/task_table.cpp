@@ -1,5 +1,5 @@
 // A row for each task, with its duration or law, and its predecessors.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
 #include <regex>
@@ -43,9 +43,10 @@ bool is_total(std::string_view name) {
                              [&](std::string_view word) { return boost::iequals(name, word); });
 }
 
-class Reader {
+class TaskTableReader {
  public:
-  Reader(const Text& text, WorkflowBuilder& builder) : table_(text, task_names, builder.watchdog()), builder_(builder) {
+  TaskTableReader(const Text& text, WorkflowBuilder& builder)
+      : table_(text, task_names, builder.watchdog()), builder_(builder) {
     while (const auto column = table_.column({fmt::format("p{}", times_.size() + 1)})) times_.push_back(*column);
 
     if (!times_.empty()) duration_.reset();
@@ -273,6 +274,6 @@ class Reader {
 
 }  // namespace
 
-void read_task_table(const Text& text, WorkflowBuilder& builder) { Reader(text, builder).read(); }
+void read_task_table(const Text& text, WorkflowBuilder& builder) { TaskTableReader(text, builder).read(); }
 
 }  // namespace peps

@@ -1,6 +1,6 @@
 // WfFormat 1.2 to 1.4 list tasks whole, and call them by `name`. From 1.5 the graph and the run are apart, and tasks
 // are called by `id`. Files of each kind are found that use the other key.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/iterator/transform_iterator.hpp>
@@ -16,9 +16,9 @@ namespace {
 
 using Json = nlohmann::json;
 
-class Reader {
+class WfFormatReader {
  public:
-  explicit Reader(WorkflowBuilder& builder) : builder_(builder) {}
+  explicit WfFormatReader(WorkflowBuilder& builder) : builder_(builder) {}
 
   void read(const Json& root) {
     const Json* const workflow = find(root, {"workflow"});
@@ -142,8 +142,8 @@ void read_wfformat(const Text& text, WorkflowBuilder& builder) {
       if (byte == ',' || byte == '[') builder.watchdog().tick();
       return byte;
     };
-    Reader(builder).read(Json::parse(boost::make_transform_iterator(text->text.begin(), watched),
-                                     boost::make_transform_iterator(text->text.end(), watched)));
+    WfFormatReader(builder).read(Json::parse(boost::make_transform_iterator(text->text.begin(), watched),
+                                             boost::make_transform_iterator(text->text.end(), watched)));
   } catch (const Json::parse_error& error) {
     const std::string_view cause = error.what();
     throw InputError({text, std::min(error.byte - 1, text->text.size())},

@@ -1,4 +1,6 @@
 // Finish times taken as normal, and joined two at a time by Clark's formulas.
+#include <utility>
+
 #include "sim/workflow/clark.hpp"
 #include "sim/workflow/makespan/methods.hpp"
 

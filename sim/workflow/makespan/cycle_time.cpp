@@ -3,6 +3,9 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/strong_components.hpp>
 
+#include <utility>
+
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/values.hpp"
 #include "sim/workflow/makespan/methods.hpp"
 
@@ -34,9 +37,8 @@ class Recurrence {
       if (first >= 0) waits_[first].push_back({last, 0, true});
     }
     for (const Dependency& each : problem.workflow.carried) {
-      const double delay = activity_network.processor_of[each.parent] == activity_network.processor_of[each.child]
-                               ? 0
-                               : problem.transfer(each);
+      const double delay =
+          problem.transfer(each, activity_network.processor_of[each.parent], activity_network.processor_of[each.child]);
       waits_[activity_network.activity_of[each.child]].push_back(
           {activity_network.activity_of[each.parent], delay, true});
     }
@@ -171,8 +173,7 @@ class Recurrence {
 
 Result cycle_time(const SchedulingProblem& problem, const ActivityNetwork& activity_network) {
   Recurrence recurrence(problem, activity_network);
-  return activity_network.is_fixed() ? Result{.name = "cycle_time", .value = recurrence.solve(), .is_proved = false}
-                                     : recurrence.simulate();
+  return activity_network.is_fixed() ? Result::unproved("cycle_time", recurrence.solve(), 0) : recurrence.simulate();
 }
 
 }  // namespace peps

@@ -1,12 +1,14 @@
 // A state says how many phases of each activity are done. Every move does one more, so states found breadth first are
 // in order, and the moments of the time left follow by one backward pass that never subtracts.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "peps/base/intern.hpp"
 #include "sim/workflow/makespan/methods.hpp"
 #include "solvers/generator.hpp"
 #include "solvers/proof/estimate.hpp"
+#include "solvers/solve.hpp"
 
 namespace peps {
 namespace {
@@ -29,13 +31,13 @@ class PhaseChain {
   }
 
   [[nodiscard]] std::size_t size() const { return states_.size() / width_; }
-  [[nodiscard]] const CompressedRows& matrix() const { return matrix_; }
+  [[nodiscard]] const CompressedRows<>& matrix() const { return matrix_; }
 
   // The same with one more state, to which a failure leads.
-  [[nodiscard]] CompressedRows with_failures() const {
-    CompressedRows rows{{0}};
+  [[nodiscard]] CompressedRows<> with_failures() const {
+    CompressedRows<> rows{{0}};
     for (std::size_t state = 0; state < size(); ++state) {
-      for (std::int64_t e = matrix_.first[state]; e < matrix_.first[state + 1]; ++e) {
+      for (std::size_t e = matrix_.first[state]; e < matrix_.first[state + 1]; ++e) {
         rows.columns.push_back(matrix_.columns[e]);
         rows.values.push_back(matrix_.values[e]);
       }
@@ -53,7 +55,7 @@ class PhaseChain {
     for (std::size_t state = size() - 1; state-- > 0;) {
       double exit = 0;
       std::array<double, 3> sums{};
-      for (std::int64_t e = matrix_.first[state]; e < matrix_.first[state + 1]; ++e) {
+      for (std::size_t e = matrix_.first[state]; e < matrix_.first[state + 1]; ++e) {
         const auto [mean, square, roundings] = left[matrix_.columns[e]];
         exit += matrix_.values[e];
         sums = {sums[0] + matrix_.values[e] * mean, sums[1] + matrix_.values[e] * square, std::max(sums[2], roundings)};
@@ -133,14 +135,14 @@ class PhaseChain {
   std::vector<std::uint16_t> phases_;
   std::vector<std::uint16_t> states_;
   InternTable table_;
-  CompressedRows matrix_{{0}};
+  CompressedRows<> matrix_{{0}};
   std::vector<double> failure_rates_;  // By state.
 };
 
 // Questions about the time at which a chain enters the state where all is done.
 class Finish {
  public:
-  Finish(const CompressedRows& matrix, std::size_t state) : network(network_from_generator(matrix, 0, {})) {
+  Finish(const CompressedRows<>& matrix, std::size_t state) : network(network_from_generator(matrix, 0, {})) {
     is_over_ = network.expressions.within(network.variable(0), {static_cast<int>(state), static_cast<int>(state)});
   }
 

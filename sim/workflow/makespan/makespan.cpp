@@ -58,7 +58,7 @@ std::vector<double> run_static(const SchedulingProblem& problem, const Schedule&
   } else {
     analyse(problem, activity_network, found);
   }
-  found.robustness.push_back({.name = "slack", .value = activity_network.slack(), .is_proved = false});
+  found.robustness.push_back(Result::unproved("slack", activity_network.slack(), 0));
   if (problem.options.cycle) found.solution.results.push_back(cycle_time(problem, activity_network));
   return samples;
 }
@@ -97,6 +97,15 @@ const std::vector<std::string>& scheduler_names() {
   return names;
 }
 
+std::vector<std::string> result_names(const MakespanOptions& options) {
+  std::vector<std::string> names{"mean", "sd"};
+  for (const auto& [name, level] : percentiles) names.emplace_back(name);
+  if (options.deadline) names.emplace_back("on_time");
+  if (options.platform.can_fail()) names.emplace_back("success");
+  if (options.cycle) names.emplace_back("cycle_time");
+  return names;
+}
+
 Tradeoff tradeoff_named(std::string_view name) {
   return static_cast<Tradeoff>(
       index_of_name(name, std::array<std::string, 2>{"robustness", "reliability"}, "criterion"));
@@ -129,10 +138,9 @@ std::vector<Makespan> compare(const Workflow& workflow, const MakespanOptions& o
       }
       const Result& mean = found["mean"];
       const double error = mean.error + all[0]["mean"].error;
-      found.solution.results.push_back(
-          samples.empty() || first.empty()
-              ? Result{"difference", mean.value - all[0]["mean"].value, error, {}, mean.is_proved}
-              : difference(first, samples, error == 0));
+      found.solution.results.push_back(samples.empty() || first.empty()
+                                           ? Result{"difference", mean.value - all[0]["mean"].value, error, mean.kind}
+                                           : difference(first, samples, error == 0));
     }
   });
   return all;

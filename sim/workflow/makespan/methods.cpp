@@ -50,7 +50,7 @@ void add_approximation(const SchedulingProblem& problem, const ActivityNetwork& 
     return std::lerp(before.*wanted, (*after).*wanted, (key - before.*known) / ((*after).*known - before.*known));
   };
   const auto add = [&](const char* name, double value) {
-    found.solution.results.push_back({.name = name, .value = value, .error = undefined, .is_proved = false});
+    found.solution.results.push_back(Result::unproved(name, value, undefined));
   };
   add("mean", mean);
   add("sd", std::sqrt(variance));

@@ -1,6 +1,8 @@
 // The ways to find the law of a makespan. Each adds its results, its distribution function and what else it knows.
 #pragma once
 
+#include <cstdint>
+
 #include "sim/statistics/values.hpp"
 #include "sim/workflow/makespan/runner.hpp"
 

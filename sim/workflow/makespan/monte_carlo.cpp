@@ -1,5 +1,6 @@
 #include <tbb/enumerable_thread_specific.h>
 
+#include "sim/statistics/pulse.hpp"
 #include "sim/statistics/values.hpp"
 #include "sim/workflow/makespan/methods.hpp"
 
@@ -95,6 +96,7 @@ class MonteCarlo {
     const std::size_t count = std::min<std::size_t>(makespans_.size(), std::clamp(200'000 / problem_.tasks(), 32, 256));
     Workspace& workspace = workspaces_.local();
     Runner::Outputs outputs{.critical = workspace.critical};
+    std::vector<Moments> finishes(problem_.tasks());
     for (std::size_t sample = 0; sample < count; ++sample) {
       pulse_.beat();
       if (sample % block_samples == 0) {
@@ -104,15 +106,11 @@ class MonteCarlo {
       const std::vector<TaskExecution> executions =
           workspace.runner->executions(workspace.rows, sample % block_samples);
       if (sample == 0) found.run = executions;
-      for (const TaskExecution& execution : executions) {  // Welford's sums.
-        Makespan::TaskFigures& figures = found.by_task[execution.task];
-        const double change = execution.finish - figures.finish;
-        figures.finish += change / static_cast<double>(sample + 1);
-        figures.deviation += change * (execution.finish - figures.finish);
-      }
+      for (const TaskExecution& execution : executions) finishes[execution.task].add(execution.finish);
     }
-    for (Makespan::TaskFigures& figures : found.by_task) {
-      figures.deviation = std::sqrt(figures.deviation / static_cast<double>(count - 1));
+    for (std::size_t task = 0; Makespan::TaskFigures & figures : found.by_task) {
+      figures.finish = finishes[task].mean();
+      figures.deviation = finishes[task++].deviation();
       figures.criticality /= static_cast<double>(makespans_.size());
     }
   }

@@ -1,6 +1,7 @@
 // What runs a workflow on a block of random durations.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 

@@ -1,4 +1,5 @@
 #include <bit>
+#include <utility>
 
 #include "sim/workflow/makespan/runner.hpp"
 

@@ -24,9 +24,8 @@ Schedule place(const SchedulingProblem& problem, std::vector<int> order, const S
     }
     double ready_at_home = 0;
     for (const Dependency& input : problem.parents(task))
-      ready_at_home =
-          std::max(ready_at_home, spans[input.parent].second +
-                                      (schedule.processor[input.parent] == home ? 0 : problem.transfer(input)));
+      ready_at_home = std::max(
+          ready_at_home, spans[input.parent].second + problem.transfer(input, schedule.processor[input.parent], home));
     double best = infinity;
     for (int processor = 0; processor < problem.processors(); ++processor) {
       const double length = problem.time(task, processor);

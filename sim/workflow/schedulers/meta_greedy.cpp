@@ -1,7 +1,8 @@
 // Schedules built on normal finish times, by adding one task after another to the end of some processor.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
+#include <utility>
 
 #include "sim/workflow/clark.hpp"
 #include "sim/workflow/schedulers/schedulers.hpp"

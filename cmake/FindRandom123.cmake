@@ -1,7 +1,0 @@
-find_path(Random123_INCLUDE_DIR Random123/threefry.h)
-include(FindPackageHandleStandardArgs)
-find_package_handle_standard_args(Random123 REQUIRED_VARS Random123_INCLUDE_DIR)
-if(Random123_FOUND AND NOT TARGET Random123::Random123)
-  add_library(Random123::Random123 INTERFACE IMPORTED)
-  target_include_directories(Random123::Random123 INTERFACE ${Random123_INCLUDE_DIR})
-endif()
