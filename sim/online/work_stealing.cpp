@@ -37,7 +37,8 @@ class Thieves {
     for (int processor = 0; processor < pool.size(); ++processor) hands_[processor].victim = processor;
   }
 
-  void play() {
+  // Its time goes on the agenda, which the compiler would not inline by itself.
+  [[gnu::flatten]] void play() {
     for (int processor = 0; processor < pool_.size(); ++processor) resume(processor);
     while (!work_.is_done()) {
       const EventLoop::Event event = loop_.next();
