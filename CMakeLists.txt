@@ -75,6 +75,8 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS peps/*.cpp input/*.cpp parse
 add_library(peps ${library_sources})
 add_library(peps::peps ALIAS peps)
 peps_unite(peps)
+# GCC limits how much inlining may grow a unit, and a whole folder would reach that limit.
+target_compile_options(peps PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=inline-unit-growth=100>)
 target_compile_features(peps PUBLIC cxx_std_20)
 target_include_directories(peps PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
