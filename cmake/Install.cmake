@@ -32,6 +32,7 @@ endforeach()
 
 install(EXPORT pepsTargets NAMESPACE peps:: DESTINATION ${package})
 write_basic_package_version_file(pepsConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/pepsConfig.cmake cmake/FindPepsAMD.cmake cmake/FindPepsCgraph.cmake ${PROJECT_BINARY_DIR}/pepsConfigVersion.cmake
+install(FILES cmake/pepsConfig.cmake cmake/FindPepsAMD.cmake cmake/FindPepsCgraph.cmake cmake/PepsFindLibrary.cmake
+              ${PROJECT_BINARY_DIR}/pepsConfigVersion.cmake
         DESTINATION ${package})
 install(DIRECTORY models DESTINATION ${CMAKE_INSTALL_DATADIR}/peps)
